@@ -1,0 +1,37 @@
+"""The failures that tcfs explains in one line: where, what, and what to do next."""
+
+import importlib
+from collections.abc import Iterable
+from types import ModuleType
+
+
+class TcfsError(Exception):
+    """The job cannot be done. The command line prints the message and exits with 1."""
+
+
+class UsageError(TcfsError, ValueError):
+    """The call itself is wrong: an unknown name, a value out of range. Exit status 2."""
+
+
+class DamagedError(TcfsError):
+    """A stored file is not as it was written."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str], shown: int = 30) -> UsageError:
+    """The error for a name that is not among the known ones, nearest first when they are many."""
+    names = list(known)
+    if len(names) > shown:
+        from difflib import get_close_matches
+
+        names = [*get_close_matches(str(name), names, shown // 3, cutoff=0), "..."]
+    return UsageError(f'There is no {kind} "{name}". Choose from: {", ".join(names)}.')
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that an optional extra provides, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise TcfsError(
+            f'This needs {error.name or module}. Install it with: pip install "tcfs[{extra}]"'
+        ) from error
