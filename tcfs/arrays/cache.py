@@ -1,0 +1,56 @@
+"""The per-user cache of what is slow to derive: compiled kernels and dictionary tables."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from xxhash import xxh3_128_hexdigest
+
+from tcfs.arrays import Array
+from tcfs.arrays.files import ArrayFile, write_arrays
+from tcfs.errors import DamagedError
+
+_deriving = threading.RLock()
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("TCFS_CACHE_DIR") or user_cache_path("tcfs", appauthor=False))
+
+
+def cached(name: str, key: object, derive: Callable[[], Mapping[str, Array]]) -> dict[str, Array]:
+    """The arrays that `derive` returns, kept under the repr of everything they depend on."""
+    path = cache_folder() / f"{name}-{xxh3_128_hexdigest(repr(key).encode())}"
+    with _deriving:
+        with suppress(OSError, DamagedError):
+            return dict(ArrayFile(path))
+        _announce(path.parent)
+        arrays = dict(derive())
+        draft = path.with_suffix(f".{os.urandom(8).hex()}")
+        with suppress(OSError):
+            try:
+                write_arrays(draft, arrays)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+        return arrays
+
+
+@functools.cache
+def _announce(folder: Path) -> None:
+    import logging
+
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    logging.getLogger("tcfs").warning(
+        "Compiling for this machine. It takes some seconds, "
+        + (
+            "the first time only."
+            if os.access(folder, os.W_OK)
+            else f"each time: {folder} is read-only. Set TCFS_CACHE_DIR to a writable folder."
+        )
+    )

@@ -1,0 +1,94 @@
+"""A file of named one-dimensional arrays: written once, memory-mapped, verified on first use.
+
+Layout: the arrays, each at a multiple of 64 bytes; a JSON directory of
+name -> [dtype, offset, length, checksum]; the directory's size and checksum, 8 bytes each.
+"""
+
+import json
+import mmap
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+from xxhash import xxh3_64_intdigest as checksum
+
+from tcfs.arrays import Array
+from tcfs.errors import DamagedError
+
+ALIGNMENT = 64
+FOOTER = struct.Struct("<QQ")
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> int:
+    """Create the file, flush it to the disk, and return the checksum that identifies it."""
+    directory = {}
+    with open(path, "xb") as file:
+        for name, array in arrays.items():
+            content = np.ascontiguousarray(array).data
+            directory[name] = [array.dtype.str, file.tell(), len(array), checksum(content)]
+            file.write(content)
+            file.write(bytes(-file.tell() % ALIGNMENT))
+        listing = json.dumps(directory).encode()
+        file.write(listing + FOOTER.pack(len(listing), checksum(listing)))
+        file.flush()
+        os.fsync(file.fileno())
+    return checksum(listing)
+
+
+class ArrayFile(Mapping[str, Array]):
+    """The arrays of one file, read-only. The mapping lasts as long as any of them is in use."""
+
+    def __init__(self, path: Path, expected: int | None = None) -> None:
+        self.path = path
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size < FOOTER.size:
+                raise self.damaged("it is cut short")
+            self._bytes = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        size, recorded = FOOTER.unpack(self._bytes[-FOOTER.size :])
+        listing = self._bytes[max(0, len(self._bytes) - FOOTER.size - size) : -FOOTER.size]
+        if len(listing) != size or checksum(listing) != recorded:
+            raise self.damaged("it is cut short, or its directory is altered")
+        if expected not in (None, recorded):
+            raise self.damaged("it is not the file that was committed")
+        self._directory = json.loads(listing)
+        self._verified: dict[str, Array] = {}
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._verified:
+            array = self.unverified(name)
+            if checksum(array.data) != self._directory[name][3]:
+                raise self.damaged(f"the checksum of {name} does not match")
+            self._verified[name] = array
+        return self._verified[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._directory)
+
+    def __len__(self) -> int:
+        return len(self._directory)
+
+    @property
+    def size(self) -> int:
+        return len(self._bytes)
+
+    def unverified(self, name: str) -> Array:
+        """For a large array whose pieces carry their own checksums."""
+        dtype, offset, length, _ = self._directory[name]
+        return np.frombuffer(self._bytes, dtype, length, offset)
+
+    def verify(self) -> None:
+        """Check every byte, padding included."""
+        for name, (_, offset, _, _) in self._directory.items():
+            end = offset + self[name].nbytes
+            if any(self._bytes[end : end + -end % ALIGNMENT]):
+                raise self.damaged(f"the padding after {name} is altered")
+
+    def damaged(self, how: str) -> DamagedError:
+        return DamagedError(f"{self.path} is damaged: {how}. Restore it, or build it again.")
+
+
+def narrow(array: Array) -> Array:
+    """Non-negative integers in the smallest type that holds them."""
+    return array.astype(np.min_scalar_type(int(array.max(initial=0))), copy=False)

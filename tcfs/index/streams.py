@@ -1,0 +1,75 @@
+"""A segment's token streams, which are its term vectors and its positions.
+
+A token takes 16 bits: code << 1 | break. The 32,767 commonest terms have a code, their place in
+`common`. Any other term has the code ESCAPE, and its number is the next entry of `rare`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tcfs.analysis import Tokens
+from tcfs.arrays import Array
+from tcfs.arrays.kernels import kernel
+from tcfs.arrays.ranges import are_offsets
+
+ESCAPE = 0x7FFF
+
+
+class Streams(NamedTuple):
+    tokens: Array
+    token_offsets: Array  # by document
+    common: Array
+    rare: Array
+    rare_offsets: Array  # by document
+
+    @classmethod
+    def pack(cls, tokens: Tokens, popularity: Array) -> "Streams":
+        ranked = np.argsort(-popularity.clip(max=ESCAPE).astype(np.int16), kind="stable")
+        common = ranked[:ESCAPE].astype(np.uint32)
+        codes = np.full(len(tokens.terms), ESCAPE, np.uint16)
+        codes[common] = np.arange(len(common))
+        size = len(tokens.stream)
+        rare, rare_offsets = np.empty(size + 1, np.uint32), np.zeros_like(tokens.offsets)
+        packed = cls(np.empty(size, np.uint16), tokens.offsets, common, rare, rare_offsets)
+        _pack(tokens.stream, codes, packed)
+        return packed._replace(rare=rare[: rare_offsets[-1]])
+
+    def is_sound(self, documents: int) -> bool:
+        return (
+            len(self.token_offsets) == len(self.rare_offsets) == documents + 1
+            and are_offsets(self.token_offsets, len(self.tokens))
+            and are_offsets(self.rare_offsets, len(self.rare))
+        )
+
+
+@kernel
+def _pack(stream: Array, codes: Array, packed: Streams) -> None:
+    rare = 0
+    for document in range(len(packed.token_offsets) - 1):
+        for at in range(packed.token_offsets[document], packed.token_offsets[document + 1]):
+            token = stream[np.uint64(at)]
+            code = codes[token >> 1]
+            packed.tokens[np.uint64(at)] = code << 1 | token & 1
+            packed.rare[np.uint64(rare)] = token >> 1
+            rare += code == ESCAPE
+        packed.rare_offsets[document + 1] = rare
+
+
+@kernel
+def unpack(packed: Streams, documents: Array, stream: Array) -> None:
+    """Write these documents' tokens end to end, as term number << 1 | break.
+
+    `packed.common` and `packed.rare` may hold any numbering of the terms.
+    """
+    filled = 0
+    for document in documents:
+        rare = packed.rare_offsets[document]
+        for at in range(packed.token_offsets[document], packed.token_offsets[document + 1]):
+            token, term = packed.tokens[np.uint64(at)], 0
+            if token >> 1 < len(packed.common):
+                term = packed.common[token >> 1]
+            elif rare < len(packed.rare):
+                term, rare = packed.rare[rare], rare + 1
+            stream[np.uint64(filled)] = term << 1 | token & 1
+            filled += 1
