@@ -8,7 +8,7 @@ from tcfs.corpus.layout import Layout, Placed
 from tcfs.corpus.names import decode_name, legible
 from tcfs.corpus.reading import check_size
 from tcfs.corpus.streams import check_expansion, parsing, peek, size_of
-from tcfs.corpus.tree import INDEXES, Folder, Sieve, is_index
+from tcfs.corpus.tree import ABOUT_THE_CORPUS, INDEXES, TABLES, Folder, Sieve, is_index
 from tcfs.errors import TcfsError
 
 _ZIP_ENCRYPTED = 0x1
@@ -117,6 +117,21 @@ def _sifted(folder: Folder, sieve: Sieve) -> Folder:
         if sieve.admits(path, name, True)
     }
     return Folder(path, files, {name: child for name, child in children.items() if child.count})
+
+
+def only_member(archive: Archive, root: Folder, sieve: Sieve) -> Member | None:
+    """The one file that was zipped, where the archive is no tree of documents."""
+    texts = [
+        folder.path + name
+        for folder in root.walk()
+        for name in folder.files
+        if not ABOUT_THE_CORPUS.fullmatch(name)
+    ]
+    # A lone text in a folder is a class with one document.
+    if len(texts) > 1 or any("/" in path and not path.endswith(".json") for path in texts):
+        return None
+    paths = sieve.skipped[TABLES] or texts
+    return next((member for member in archive.members if [member.path] == paths), None)
 
 
 def place_members(archive: Archive, root: Folder, stem: str, layout: Layout) -> list[Placed]:

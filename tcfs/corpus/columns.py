@@ -37,8 +37,8 @@ class ColumnChooser:
         identity = label = None
         if options.id_column is not None:
             identity = self._find(options.id_column, "--id-column")
-        unlabelled = str(options.label_column).lower() == "none" and options.label_column
-        if options.label_column is not None and (not unlabelled or self._named({"none"})):
+        unlabelled = options.label_column == "none" and "none" not in self.names
+        if options.label_column is not None and not unlabelled:
             label = self._find(options.label_column, "--label-column")
         free = [at for at in range(len(self.names)) if at not in (*text, label, identity)]
         text = text or [self._text([at for at in free if at not in kept] or free)]
@@ -74,14 +74,19 @@ class ColumnChooser:
         return [at for at, name in enumerate(self.names) if plain(name) in names]
 
     def _text(self, free: list[int]) -> int:
-        for names in (TEXT_NAMES, SHORT_TEXT_NAMES):
-            if candidates := [at for at in self._named(names) if at in free and self.values[at]]:
-                break
-        else:
-            others = self._named(LABEL_NAMES | OTHER_NAMES)
-            worded = [at for at in free if not all(map(is_number, self.values[at]))]
-            candidates = [at for at in worded if at not in others] or worded
-            candidates = [at for at in candidates if not self._repeats(at)] or candidates
+        others = self._named(LABEL_NAMES | OTHER_NAMES)
+        if len(self.names) == 1 and not others:
+            return 0
+        named = self._named(TEXT_NAMES) or self._named(SHORT_TEXT_NAMES)
+        worded = [
+            at for at in free if at not in others and not all(map(is_number, self.values[at]))
+        ]
+        candidates = (
+            [at for at in named if at in free]
+            or [at for at in worded if not self._repeats(at)]
+            or worded
+        )
+        candidates = [at for at in candidates if self.values[at]]
         candidates.sort(key=self._length, reverse=True)
         if len(candidates) == 1 or (
             candidates
@@ -94,7 +99,8 @@ class ColumnChooser:
         )
 
     def _label(self, free: list[int], kept: list[int], labelled: bool) -> int | None:
-        named = [at for at in self._named(LABEL_NAMES) if at in free and self.values[at]]
+        named = [at for at in self._named(LABEL_NAMES) if at in free]
+        named = [at for at in named if self.values[at]] or named[:1]
         others = self._named(TEXT_NAMES | SHORT_TEXT_NAMES | OTHER_NAMES)
         short = [
             at
@@ -105,11 +111,7 @@ class ColumnChooser:
             [at for at in named if at not in kept]
             or named
             or [at for at in short if self._repeats(at)]
-            or [
-                at
-                for at in short
-                if len(set(self.values[at])) < max(len(self.values[at]), _FEW_ROWS)
-            ]
+            or [at for at in short if not self._identifies(at)]
         )
         if len(candidates) > 1 and labelled:
             raise TcfsError(
@@ -121,6 +123,9 @@ class ColumnChooser:
 
     def _repeats(self, at: int) -> bool:
         return 2 * len(set(self.values[at])) <= len(self.values[at])
+
+    def _identifies(self, at: int) -> bool:
+        return len(set(self.values[at])) == len(self.values[at]) >= _FEW_ROWS
 
     def _length(self, at: int) -> float:
         """The mean length in bytes, which weighs a Chinese character like a short word."""
@@ -135,13 +140,12 @@ class ColumnChooser:
 
     def _listed(self, positions: list[int] | None = None) -> str:
         """The columns by name; one that has only a number is shown with its first value."""
-        return listed(
-            [
-                f"{name} ({self.values[at][0][:20]})"
-                if name.isdigit() and self.values[at]
-                else name
-                for at, name in enumerate(self.names)
-                if positions is None or at in positions
-            ],
-            30,
-        )
+        shown = []
+        for at in positions or range(len(self.names)):
+            name, values = self.names[at], self.values[at]
+            if not values:
+                name += " (empty)"
+            elif name.isdigit():
+                name += f" ({values[0][:20]})"
+            shown.append(name)
+        return listed(shown, 30)

@@ -1,6 +1,5 @@
 """Bytes to text. chardet names the encoding; what comes out as garbage is refused, not retried."""
 
-import codecs
 import os
 import re
 from functools import cache
@@ -10,14 +9,14 @@ from tcfs.errors import TcfsError
 
 # With Big5 or cp1252 among the candidates, real GB18030 files are misread.
 CANDIDATES = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")
-FILE_WINDOW = 256  # bytes shown to the detector for each of a corpus's many files
+FILE_WINDOW = 96  # bytes shown to the detector for each of a corpus's many files
 WIDE_WINDOW = 16_384  # and for a table or a word list, where the cost is paid once
 
 _MAGIC_BYTES = 32
-_JUDGED_CHARACTERS = 256
+_JUDGED_CHARACTERS = 128
+_ENOUGH_TO_JUDGE = 24  # distinct characters beyond ASCII
 _NON_ASCII_BYTE = re.compile(rb"[\x80-\xff]")
-_NON_ASCII = re.compile(r"[^\0-\x7f]")
-_ASCII_RUN = re.compile(r"[\0-\x7f]+")
+_ASCII = frozenset(map(chr, range(128)))
 
 
 class Decoded(NamedTuple):
@@ -38,51 +37,54 @@ def decode(data: bytes, name: str, given: str | None, window: int = FILE_WINDOW)
     """The text of a file, without its byte-order mark and trailing NULs."""
     encoding = given or guess_encoding(data, window)
     if encoding is None:
-        raise NotText(f"{name} is not text.")
+        raise NotText(f"{name} is not text. If it is, name its encoding with --encoding.")
     try:
         text, damaged = data.decode(encoding), False
     except UnicodeError:
         text, damaged = data.decode(encoding, "replace"), True
     text = text.rstrip("\0").removeprefix("\ufeff")
-    if (damaged or (encoding == "gb18030" and not given)) and _is_garbage(text, encoding):
-        raise WrongEncoding(
-            f"{name} is not {encoding} text. Name its encoding with --encoding, such as big5, "
-            "cp1252 or utf-8."
-        )
+    if damaged or (encoding == "gb18030" and not given):
+        odd, total = _rare_characters(text) if encoding == "gb18030" else _replacements(text)
+        if odd > 1 and 3 * odd > total:
+            raise WrongEncoding(
+                f"{name} is not {encoding} text. Name its encoding with --encoding, such as "
+                "big5, cp1252 or utf-8."
+            )
+        damaged = damaged or odd == total == 1  # one stray byte in English text
     return Decoded(text, encoding, damaged)
 
 
 def guess_encoding(data: bytes, window: int) -> str | None:
     """The detector's verdict on the bytes that can tell encodings apart. None if not text."""
+    first = None if data.isascii() else _NON_ASCII_BYTE.search(data)
+    if first is None and b"\0" not in data:
+        return "utf-8"  # there is nothing to tell apart, and the detector is slow to say so
     import chardet
 
-    first = None if data.isascii() else _NON_ASCII_BYTE.search(data)
     start = first.start() if first else 0
-    # The opening holds a binary format's signature. An even cut keeps UTF-16 in step.
-    if start > _MAGIC_BYTES:
-        start -= start % 2
-        sample = data[:_MAGIC_BYTES] + data[start : start + window]
-    else:
-        sample = data[: start + window]
+    # The opening holds a binary format's signature. Even cuts keep UTF-16 in step.
+    start = max(start - start % 2, _MAGIC_BYTES)
+    unpadded = data[start : start + window].replace(b"\0\0", b"")
     return chardet.detect(
-        sample.rstrip(b"\0"),
+        (data[:_MAGIC_BYTES] + unpadded).rstrip(b"\0"),
         include_encodings=CANDIDATES,
         no_match_encoding="gb18030" if first else "utf-8",
         compat_names=False,
     )["encoding"]
 
 
-def _is_garbage(text: str, encoding: str) -> bool:
-    """Whether most of the first characters beyond ASCII are ones that nobody wrote."""
-    first = _NON_ASCII.search(text)
-    if first is None:
-        return False
-    sample = _ASCII_RUN.sub("", text[first.start() : first.start() + _JUDGED_CHARACTERS])
-    if encoding == "gb18030":  # nearly any bytes are valid in it, but as rare characters
-        odd = len(sample) - sum(map(_everyday_chinese().__contains__, sample))
-    else:
-        odd = sample.count("\ufffd")
-    return odd > 1 and odd * 2 > len(sample)
+def _replacements(text: str) -> tuple[int, int]:
+    """How many of the characters beyond ASCII stand for bad bytes, and how many there are."""
+    return text.count("\ufffd"), len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _rare_characters(text: str) -> tuple[int, int]:
+    """The same count for GB18030, in which nearly any bytes are valid, but as rare characters."""
+    everyday = _everyday_chinese()
+    seen = set(text[:_JUDGED_CHARACTERS]) - _ASCII
+    if len(seen) < _ENOUGH_TO_JUDGE or 4 * len(seen - everyday) > len(seen):
+        seen = set(text[: 100 * WIDE_WINDOW]) - _ASCII  # a doubtful opening gets a full look
+    return len(seen - everyday), len(seen)
 
 
 @cache
@@ -91,7 +93,7 @@ def _everyday_chinese() -> frozenset[str]:
 
     def rows(encoding: str, leads: list[int], trails: list[int]) -> str:
         pairs = (bytes((lead, trail)) for lead in leads for trail in trails)
-        return "".join(codecs.decode(pair, encoding, "ignore") for pair in pairs)
+        return "".join(pair.decode(encoding, "ignore") for pair in pairs)
 
     high, low = list(range(0xA1, 0xFF)), list(range(0x40, 0x7F))
     simplified = rows("gb18030", [0xA1, 0xA2, 0xA3, 0xA9, *range(0xB0, 0xD8)], high)

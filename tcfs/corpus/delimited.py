@@ -5,39 +5,40 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from tcfs.corpus.table import SAMPLE_ROWS, Row
-from tcfs.corpus.vocabulary import is_column_name
+from tcfs.corpus.streams import rewind
+from tcfs.corpus.table import SAMPLE_ROWS, TITLE_ROWS, Row, is_plain_header
 from tcfs.errors import TcfsError
 
 DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 _LONGEST_CELL = 2**31 - 1  # the limit on a document is checked later, with a better message
 
 
-def best_delimiter(head: str) -> tuple[str, float]:
-    """The delimiter, and the share of rows that have the usual width under it (0 for none)."""
+class Dialect(NamedTuple):
+    """A delimiter and the evidence for it, in an order that makes the best one the greatest."""
+
+    shows_header: bool
+    agreement: float  # about the share of rows with the usual width, if that is 2 or more
+    delimiter: str
+
+
+def best_dialect(head: str) -> Dialect:
     csv.field_size_limit(_LONGEST_CELL)
-    scores = {
-        delimiter: max(_agreement(head, delimiter, quoted) for quoted in (True, False))
-        for delimiter in DELIMITERS
-    }
-    best = max(scores, key=scores.__getitem__)
-    return best, scores[best][1]
+    dialects = (_tried(head, mark, quoted) for mark in DELIMITERS for quoted in (True, False))
+    return max(dialects, key=lambda dialect: dialect[:2])
 
 
-def _agreement(head: str, delimiter: str, quoted: bool) -> tuple[bool, float]:
-    """Whether a header shows in this dialect, and how well the rows agree with the usual width."""
+def _tried(head: str, delimiter: str, quoted: bool) -> Dialect:
     reader = _reader(io.StringIO(head, newline=""), delimiter, quoted, strict=False)
     rows = [row for row in islice(reader, SAMPLE_ROWS) if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if not widths:
-        return False, 0.0
-    named = any(len(row) > 1 and any(map(is_column_name, row)) for row in rows[:1])
-    # A text may hold the delimiter unquoted, so a wider row counts for something.
-    usual, agreeing = widths.most_common(1)[0]
-    wider = sum(count for width, count in widths.items() if width != usual)
-    return named, (agreeing + wider / 2) / len(rows)
+        return Dialect(False, 0.0, delimiter)
+    shows_header = any(is_plain_header(row) for row in rows[:TITLE_ROWS] if len(row) > 1)
+    # A text may hold the delimiter unquoted, so a row of another width counts for half.
+    agreeing = max(widths.values())
+    return Dialect(shows_header, (agreeing + widths.total()) / 2 / len(rows), delimiter)
 
 
 def delimited_rows(text: IO[str], head: str, delimiter: str, name: str) -> Iterator[Row]:
@@ -45,8 +46,8 @@ def delimited_rows(text: IO[str], head: str, delimiter: str, name: str) -> Itera
     csv.field_size_limit(_LONGEST_CELL)
     is_plain_csv = delimiter != "\t" and _row_count(head, delimiter) is not None
     quoted = is_plain_csv or _uses_quotes(text, delimiter)
-    text.seek(0)
-    reader = _reader(text, delimiter, quoted)
+    rewind(text)
+    reader = _reader(text, delimiter, quoted, skipinitialspace=quoted and f'{delimiter} "' in head)
     try:
         yield from reader
     except csv.Error as error:
@@ -56,11 +57,11 @@ def delimited_rows(text: IO[str], head: str, delimiter: str, name: str) -> Itera
         ) from error
 
 
-def _reader(lines: Iterable[str], delimiter: str, quoted: bool, strict: bool = True) -> Any:
+def _reader(lines: Iterable[str], delimiter: str, quoted: bool, **changes: bool) -> Any:
+    """By default, a quote must be well formed and may follow a space."""
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    return csv.reader(
-        lines, delimiter=delimiter, quoting=quoting, strict=strict, skipinitialspace=quoted
-    )
+    settings: dict[str, Any] = {"quoting": quoting, "strict": True, "skipinitialspace": quoted}
+    return csv.reader(lines, delimiter=delimiter, **settings | changes)
 
 
 def _row_count(text: str | IO[str], delimiter: str) -> int | None:
@@ -77,12 +78,12 @@ def _uses_quotes(text: IO[str], delimiter: str) -> bool:
 
     One stray quote anywhere would swallow the rows after it, so the whole file is looked at.
     """
-    text.seek(0)
+    rewind(text)
     if not any('"' in chunk for chunk in iter(lambda: text.read(1 << 20), "")):
         return False
-    text.seek(0)
+    rewind(text)
     widths = Counter(filter(None, map(len, _reader(text, delimiter, quoted=False))))
-    text.seek(0)
+    rewind(text)
     quoted_rows = _row_count(text, delimiter)
     if len(widths) == 1:  # every line is a whole row
         return quoted_rows == widths.total()

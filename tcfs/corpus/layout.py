@@ -9,7 +9,7 @@ from tcfs.corpus.decoding import WIDE_WINDOW, decode
 from tcfs.corpus.names import class_labels, listed
 from tcfs.corpus.options import ReadOptions
 from tcfs.corpus.splits import is_split_name, split_folders
-from tcfs.corpus.tree import STRAYS, TABLES, Folder, Sieve
+from tcfs.corpus.tree import ABOUT_THE_CORPUS, STRAYS, TABLES, Folder, Sieve
 from tcfs.errors import TcfsError
 
 # A file's relative path, its labels, its fields, and what its reader needs to open it.
@@ -17,7 +17,6 @@ Placed = tuple[str, tuple[str, ...], Mapping[str, tuple[str, ...]], Any]
 
 _CATEGORIES = "cats.txt"
 _MOST_STRAYS = 10  # more loose files than this, outnumbering those in folders, are the corpus
-_ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e)(?:\.\w+)?", re.IGNORECASE)
 _LABEL_IN_NAME = r"([^/]+)[_-]\d+[^/]*$"
 
 
@@ -66,7 +65,7 @@ class Layout:
             path, files = folder.path, folder.files
             shelf = shelves.get(path)
             if shelf is None or shelf.label is None:
-                strays = set(filter(_ABOUT_THE_CORPUS.fullmatch, files) if shelf else files)
+                strays = set(filter(ABOUT_THE_CORPUS.fullmatch, files) if shelf else files)
                 self.sieve.skipped[STRAYS] += [path + name for name in strays]
                 files = {name: file for name, file in files.items() if name not in strays}
             if shelf:
@@ -128,16 +127,17 @@ class Layout:
         if self.labelled and not any(labels for _, labels, _, _ in placed):
             matches = [re.search(_LABEL_IN_NAME, path) for path, *_ in placed[:100]]
             advice = (
-                f"If the file names hold the classes, add --label-pattern '{_LABEL_IN_NAME}'."
+                f'If the file names hold the classes, add --label-pattern "{_LABEL_IN_NAME}".'
                 if all(matches)
-                else "Put each class in a folder of its own, or use --label-pattern."
+                else "Put each class in a folder of its own, or use --label-pattern. If the files "
+                "are tables, give each as a source."
             )
             self.notes.append(f"The documents have no labels. {advice}")
         self.notes += self.sieve.notes()
 
     def _nothing_found(self) -> TcfsError:
         if tables := self.sieve.skipped[TABLES]:
-            remedy = f"It holds tables; give each as a source of its own: {listed(sorted(tables))}."
+            remedy = f"Give each of its tables as a source of its own: {listed(sorted(tables))}."
         elif self.options.label_pattern and (strays := self.sieve.skipped[STRAYS]):
             remedy = f"--label-pattern matches none of its paths, such as {min(strays)}."
         else:
@@ -169,13 +169,10 @@ def _wrapper(folder: Folder) -> Folder | None:
     if len(folder.folders) > 1:
         return None
     (only,) = folder.folders.values()
-    holds_classes = len(only.folders) > 1 and not _is_flat(only)
-    return only if holds_classes or (only.folders and not only.files) or _wraps(only) else None
-
-
-def _wraps(folder: Folder) -> bool:
-    """Whether the few files of a folder are strays beside a deeper tree of classes."""
-    return not _is_flat(folder) and any(child.folders for child in folder.folders.values())
+    if _is_flat(only):
+        return None
+    is_deep = any(child.folders for child in only.folders.values())
+    return only if len(only.folders) > 1 or is_deep or not only.files else None
 
 
 def _class_shelves(folder: Folder, label: str, split: str | None) -> Iterator[_Shelf]:

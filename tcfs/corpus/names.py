@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_MISSING = ("None", "nan", "NaT", "<NA>")  # how Python, NumPy and pandas print an absent value
 
 
 def without_surrogates(text: str) -> str:
@@ -22,8 +23,8 @@ def cell_text(cell: object) -> str:
         return "\n".join(map(cell_text, cell))
     if isinstance(cell, bytes):
         return cell.decode("utf-8", "replace")
-    is_missing = cell is None or cell != cell  # NaN differs from itself
-    return "" if is_missing else str(cell)
+    text = str(cell)
+    return "" if text in _MISSING else text
 
 
 def tidy(cell: object) -> str:
@@ -39,8 +40,10 @@ def keyword(cell: object) -> str:
 
 
 def keywords(cell: object, separator: str | None = None) -> tuple[str, ...]:
-    """The distinct labels or values in a cell, which may be a list."""
-    parts: Iterable[object] = cell if isinstance(cell, list | tuple) else [cell]
+    """The distinct labels or values in a cell, which may be a list, a set or an array."""
+    parts: Iterable[object] = [cell]
+    if isinstance(cell, Iterable) and not isinstance(cell, str | bytes):
+        parts = sorted(cell, key=str) if isinstance(cell, Set) else cell
     if separator:
         parts = [piece for part in parts for piece in cell_text(part).split(separator)]
     return tuple(dict.fromkeys(filter(None, map(keyword, parts))))

@@ -118,7 +118,11 @@ def _settings(given: Any) -> Pairs:
 
 def _class_names(given: Any) -> Pairs:
     if isinstance(given, str | os.PathLike):
-        given = _parse_class_names(read_lines(given))
+        if not (lines := read_lines(given)):
+            raise UsageError(
+                f"{given} is empty. Give --class-names a file with a name on each line."
+            )
+        given = _parse_class_names(lines)
     items = list(given.items() if isinstance(given, Mapping) else given or ())
     pairs = enumerate(items) if all(isinstance(item, str) for item in items) else items
     return tuple((keyword(class_id), tidy(name)) for class_id, name in pairs)

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from tcfs import limits
 from tcfs.corpus.decoding import NotText, WrongEncoding, decode
 from tcfs.corpus.entries import Entry
 from tcfs.corpus.markup import visible_text
+from tcfs.corpus.names import without_surrogates
 from tcfs.corpus.options import ReadOptions
 from tcfs.errors import TcfsError
 
@@ -27,13 +28,17 @@ class Reading(NamedTuple):
 
 def read_entries(entries: Sequence[Entry], options: ReadOptions) -> list[Reading]:
     """One reading for each entry, in order."""
-    longest = limits.DOCUMENT_CHARACTERS
+    new = tuple.__new__  # Reading(...) would run a Python function for every row
     readings = [
-        Reading(text, "", "\ufffd" in text, "")
-        if entry.path is None and isinstance(text := entry.content, str) and len(text) <= longest
+        new(Reading, (entry.content, "", False, ""))
+        if entry.path is None and isinstance(entry.content, str)
         else _read_bytes(entry, options.encoding)
         for entry in entries
     ]
+    if not _are_clean(
+        [reading.text for reading in readings if reading.text and not reading.encoding]
+    ):
+        readings = list(map(_mended, readings, entries))
     if options.html or options.strip:
         unwanted = [re.compile(pattern, re.MULTILINE) for pattern in options.strip]
         return [_cleaned(reading, options.html, unwanted) for reading in readings]
@@ -53,10 +58,30 @@ def _too_long(filename: str) -> TcfsError:
     )
 
 
-def _read_bytes(entry: Entry, encoding: str | None) -> Reading:
-    data = entry.content if entry.path is None else _file_bytes(entry.path, entry)
-    if isinstance(data, str):
+def _are_clean(texts: list[str]) -> bool:
+    """One look at a whole batch of rows, which spares a look at each."""
+    joined = "".join(texts)
+    if "\ufeff" in joined or "\0" in joined or len(joined) > limits.DOCUMENT_CHARACTERS:
+        return False
+    try:
+        joined.encode("utf-16-le")
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def _mended(reading: Reading, entry: Entry) -> Reading:
+    """A row without a byte-order mark, trailing NULs, or the surrogates that mark bad bytes."""
+    if reading.text is None or reading.encoding:
+        return reading
+    if len(reading.text) > limits.DOCUMENT_CHARACTERS:
         raise _too_long(entry.filename)
+    text = without_surrogates(reading.text)
+    return Reading(text.rstrip("\0").removeprefix("\ufeff"), "", text != reading.text, "")
+
+
+def _read_bytes(entry: Entry, encoding: str | None) -> Reading:
+    data = cast(bytes, entry.content) if entry.path is None else _file_bytes(entry.path, entry)
     try:
         text, encoding, damaged = decode(data, entry.filename, encoding)
     except NotText:

@@ -1,20 +1,19 @@
 """Tables whose rows are objects: JSON, JSON Lines, DataFrames and Python iterables."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import IO, Any
 
-from tcfs.corpus.table import SAMPLE_ROWS, Row, Table, named_table
+from tcfs.corpus.table import SAMPLE_ROWS, Table, named_table
 from tcfs.errors import TcfsError, UsageError
 
 
 def json_table(text: IO[str], head: str, name: str) -> Table:
     """JSON Lines, which is streamed, or one JSON value, whatever the file is called."""
-    lines = head.strip().split("\n", 1)
-    if len(lines) > 1 and _is_json(lines[0]):
-        return record_table(_json_lines(text, name), name)
-    if head.count("\r") and _is_json(head.strip().split("\r", 1)[0]):
+    first, *others = re.split(r"[\r\n]+", head.strip(), maxsplit=1)
+    if others and _is_json(first):
         return record_table(_json_lines(text, name), name)
     try:
         value = json.loads(text.read(), strict=False)
@@ -68,8 +67,6 @@ def object_table(thing: Any, name: str) -> Table:
     if hasattr(thing, "itertuples"):
         cells = thing.astype(object).where(thing.notna(), None)
         rows = cells.itertuples(index=False, name=None)
-        if any(map(_is_array, chain.from_iterable(cells.head(SAMPLE_ROWS).to_numpy()))):
-            rows = map(_plain_row, rows)
         numbered = list(thing.columns) == list(range(thing.shape[1]))
         return named_table(range(1, thing.shape[1] + 1) if numbered else thing.columns, rows)
     if isinstance(thing, Mapping):
@@ -80,15 +77,6 @@ def object_table(thing: Any, name: str) -> Table:
             "iterable of texts, (text, label) pairs or dicts."
         )
     return record_table(thing, name, pairs=True)
-
-
-def _is_array(cell: Any) -> bool:
-    return isinstance(cell, set | frozenset) or getattr(cell, "ndim", 0) > 0
-
-
-def _plain_row(row: Iterable[Any]) -> Row:
-    """Sets and arrays of labels become lists."""
-    return [sorted(cell, key=str) if _is_array(cell) else cell for cell in row]
 
 
 def record_table(records: Iterable[Any], name: str, pairs: bool = False) -> Table:
@@ -107,12 +95,7 @@ def record_table(records: Iterable[Any], name: str, pairs: bool = False) -> Tabl
         names: Iterable[object] = range(1, len(first) + 1)
         if pairs and len(first) == 2:
             names = ["text", "label"]
-        sequences = _all_of((tuple, list), records, name)
-        has_arrays = any(_is_array(cell) for cell in first)
-        return named_table(
-            getattr(first, "_fields", names),
-            map(_plain_row, sequences) if has_arrays else sequences,
-        )
+        return named_table(getattr(first, "_fields", names), _all_of((tuple, list), records, name))
     return named_table(["text"], zip(_all_of(str, records, name)))
 
 

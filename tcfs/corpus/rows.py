@@ -6,7 +6,7 @@ from typing import Any
 
 from tcfs.corpus.columns import ColumnChooser, Columns
 from tcfs.corpus.entries import Entry
-from tcfs.corpus.names import cell_text, class_labels, keyword, keywords, without_surrogates
+from tcfs.corpus.names import cell_text, class_labels, keyword, keywords
 from tcfs.corpus.options import ReadOptions
 from tcfs.corpus.table import Row, Table, all_rows, filled_cells
 from tcfs.errors import TcfsError
@@ -31,7 +31,7 @@ def table_entries(
     table: Table, source: str, options: ReadOptions, labelled: bool, notes: list[str]
 ) -> Iterator[Entry]:
     """Choose the columns now, and make the entries as they are asked for."""
-    if not any(map(filled_cells, table.sample)):
+    if not any(table.keeps_blank_rows or filled_cells(row) for row in table.sample):
         raise TcfsError(f"{source} holds no documents. Give a table with at least one row.")
     chooser = ColumnChooser(table, source)
     columns = chooser.choose(options, labelled)
@@ -54,6 +54,7 @@ def _entries(
     occurrences: dict[int, int] = {}
     ids: dict[str, int] = {}
     number = unlabelled = 0
+    new = tuple.__new__  # Entry(...) would run a Python function for every row
     for row in all_rows(table):
         if row == header:
             continue
@@ -62,16 +63,11 @@ def _entries(
         text = text_of(row)
         if type(text) is not str:
             text = cell_text(text)
-        text = text.strip("\ufeff\0")
-        if len(text) < 2 or text.isspace():  # only then can the row be blank
-            if not filled_cells(row):
-                continue
+        # Only a row whose text is next to nothing can be blank.
+        if (len(text) < 2 or text.isspace()) and not (table.keeps_blank_rows or filled_cells(row)):
+            continue
         number += 1
-        try:
-            data = text.encode()
-        except UnicodeEncodeError:
-            text = without_surrogates(text)
-            data = text.encode()
+        data = text.encode("utf-8", "surrogatepass")
         stamp = xxh3_64_intdigest(data)
         if label_at is not None:
             try:
@@ -87,7 +83,7 @@ def _entries(
             key, filename = f"{stamp:016x}:{occurrence}", f"{source}:{number}"
         else:
             key = filename = _new_id(row[id_at], number, ids, source)
-        yield Entry(key, filename, labels, fields, stamp, len(data), None, text)
+        yield new(Entry, (key, filename, labels, fields, stamp, len(data), None, text))
     if unlabelled:
         notes.append(f"Rows without a label: {unlabelled:,} of {number:,}.")
 

@@ -31,27 +31,41 @@ def workbook_table(file: IO[bytes], name: str, options: ReadOptions, notes: list
 
     with parsing(name, "a workbook"):
         book = CalamineWorkbook.from_filelike(file)
-        sheet = _sheet(book, options.sheet, notes)
-        return grid_table(sheet.iter_rows() if sheet.height else [], options, notes)
+        sheets = (
+            book.get_sheet_by_name(title, load_merged_cells=True)
+            for title in _candidate_sheets(book, options.sheet)
+        )
+        sheet = max(sheets, key=lambda sheet: sheet.height)
+        rows = _unmerged_rows(sheet)
+    others = [title for title in book.sheet_names if title != sheet.name]
+    if others and options.sheet is None:
+        notes.append(f'Read the sheet "{sheet.name}". Use --sheet for another: {listed(others)}.')
+    return grid_table(rows, options, notes)
 
 
-def _sheet(book: Any, asked: str | int | None, notes: list[str]) -> Any:
-    """The sheet asked for, by name or by number from 1; else the longest visible one."""
+def _candidate_sheets(book: Any, asked: str | int | None) -> list[str]:
+    """The sheet asked for, by name or by number from 1; else the visible ones."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    names = book.sheet_names
-    if asked in names:
-        return book.get_sheet_by_name(asked)
-    if asked is not None:
-        if not (str(asked).isdecimal() and 1 <= int(asked) <= len(names)):
-            raise unknown("--sheet", asked, names)
-        return book.get_sheet_by_index(int(asked) - 1)
-    visible = [
-        sheet.name
-        for sheet in book.sheets_metadata
-        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-    ]
-    sheet = max(map(book.get_sheet_by_name, visible or names), key=lambda sheet: sheet.height)
-    if others := [name for name in names if name != sheet.name]:
-        notes.append(f'Read the sheet "{sheet.name}". Use --sheet for another: {listed(others)}.')
-    return sheet
+    titles = book.sheet_names
+    if asked is None:
+        return [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ] or titles
+    if asked in titles:
+        return [str(asked)]
+    if str(asked).isdecimal() and 1 <= int(asked) <= len(titles):
+        return [titles[int(asked) - 1]]
+    raise unknown("sheet", asked, titles)
+
+
+def _unmerged_rows(sheet: Any) -> list[Row]:
+    """A label merged down several rows belongs to each of them."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row):
+                row[left] = rows[top][left]
+    return rows

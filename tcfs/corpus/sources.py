@@ -21,7 +21,7 @@ from tcfs.corpus.sheets import parquet_table, workbook_table
 from tcfs.corpus.streams import decompressed, parsing, peek, size_of, spool
 from tcfs.corpus.table import Table
 from tcfs.corpus.textfiles import text_table
-from tcfs.corpus.tree import TABLES, Folder
+from tcfs.corpus.tree import Folder
 from tcfs.errors import TcfsError
 
 _PACKING_SUFFIXES = re.compile(r"(?:\.(?:gz|bz2|xz|zst|zip|tar|tgz))+$", re.IGNORECASE)
@@ -46,18 +46,21 @@ def open_source(
     """
     name = tidy(name) or source_name(thing)
     if not isinstance(thing, str | os.PathLike):
-        return _Opener(name, "", options, labelled).rows(object_table(thing, name), None)
+        table = object_table(thing, name)
+        table.keeps_blank_rows = not labelled  # so that predictions line up with the items
+        return _Opener(name, "", options, labelled).rows(table, None)
     path = os.path.expanduser(thing)
     try:
         if thing == "-":
-            return _Opener(name, "", options, labelled).open(sys.stdin.buffer, "")
+            return _Opener(name, "", options, labelled).open("", sys.stdin.buffer)
         if not os.path.exists(path):
             raise TcfsError(f"{legible(path)} does not exist. Check the path.")
         if os.path.isdir(path):
             return open_folder(path, options, name, labelled)
-        location = os.path.realpath(path) if os.path.isfile(path) else ""
-        with open(path, "rb") if not location else ExitStack() as pipe:
-            return _Opener(name, location, options, labelled).open(pipe, source_name(thing))
+        if os.path.isfile(path):
+            return _Opener(name, os.path.realpath(path), options, labelled).open(source_name(path))
+        with open(path, "rb") as pipe:
+            return _Opener(name, "", options, labelled).open(source_name(path), pipe)
     except OSError as error:
         raise TcfsError(
             f"Cannot read {legible(str(error.filename or path))}: {error.strerror or error}. "
@@ -76,10 +79,11 @@ class _Opener:
     notes: list[str] = field(default_factory=list)
     files: ExitStack = field(default_factory=ExitStack)
 
-    def open(self, pipe: Any, filename: str) -> Source:
+    def open(self, filename: str, pipe: IO[bytes] | None = None) -> Source:
         try:
-            file = open(self.location, "rb") if self.location else spool(pipe, self.name)  # noqa: SIM115
-            self.files.enter_context(file)
+            file = self.files.enter_context(
+                spool(pipe, self.name) if pipe else open(self.location, "rb")  # noqa: SIM115
+            )
             if content := decompressed(file, self.name):
                 file = self.files.enter_context(content)
             return self._content(file, _PACKING_SUFFIXES.sub("", filename))
@@ -109,13 +113,11 @@ class _Opener:
         return self._document(file, filename, layout)
 
     def _archive(self, archive: archives.Archive, stem: str, layout: Layout) -> Source:
-        root = archives.member_tree(archive, layout.sieve)
-        tables = layout.sieve.skipped[TABLES]
-        loose = [member.path for folder in root.walk() for member in folder.files.values()]
-        # One table, perhaps with a word about it, or one file outside any class folder.
-        only = tables if tables and len(loose) < 2 else loose if root.files else []
-        if len(only) == 1:
-            member = next(member for member in archive.members if member.path == only[0])
+        if any(member.path == "[Content_Types].xml" for member in archive.members):
+            raise TcfsError(f"{self.name} is an office document. Save it as plain text first.")
+        with parsing(self.name, "an archive"):
+            root = archives.member_tree(archive, layout.sieve)
+        if member := archives.only_member(archive, root, layout.sieve):
             self.notes.append(f"Read {member.path} in the archive.")
             with parsing(self.name, "an archive"), archive.open(member.handle) as stream:
                 file = self.files.enter_context(spool(stream, self.name))

@@ -28,19 +28,24 @@ def is_split_name(name: str) -> bool:
 def split_folders(parent: Folder) -> list[str]:
     """The subfolders that are splits; none if this level holds classes."""
     folders = parent.folders
-    others = {name: _besides_split_word(name) for name in folders}
-    alike = Counter(words for words in others.values() if words is not None)
     # news-train and news-test are splits because they differ only in that word.
-    named = [
+    alike = Counter(filter(None, map(_besides_split_word, folders)))
+    splits = [
         name
-        for name, words in others.items()
-        if is_split_name(name) or alike[words or ""] > 1 and words
+        for name in folders
+        if is_split_name(name) or alike[_besides_split_word(name) or ""] > 1
     ]
-    classes = {name for split in named for name in folders[split].folders}
-    # A sibling with the same classes is a split under any name, like `answer` beside `train`.
-    splits = [name for name in folders if name in named or classes & folders[name].folders.keys()]
-    rest = [folder for name, folder in folders.items() if name not in splits]
-    if classes and not any(folder.folders for folder in rest):
-        return splits
-    outweigh = sum(folders[name].count for name in splits) > sum(folder.count for folder in rest)
-    return splits if not rest or (len(splits) > 1 and outweigh) else []
+    classes = {name for split in splits for name in folders[split].folders}
+    # A lone sibling with the same classes is a split under any name, like `answer` by `train`.
+    twins = [name for name in folders.keys() - splits if classes & folders[name].folders.keys()]
+    if len(twins) > 1:
+        return []
+    splits += twins
+    inside = sum(folders[name].count for name in splits)
+    outside = sum(folder.count for folder in folders.values()) - inside
+    # What is outside would be dropped as strays, so the evidence has to be good.
+    if classes:
+        convincing = len(splits) > 1 or inside > outside
+    else:
+        convincing = not outside or (len(splits) > 1 and inside > 3 * outside)
+    return splits if convincing else []

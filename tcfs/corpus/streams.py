@@ -25,6 +25,14 @@ def peek(file: IO[bytes], size: int) -> bytes:
     return head
 
 
+def rewind(text: IO[str]) -> IO[str]:
+    """Go back to the first character after any byte-order mark."""
+    text.seek(0)
+    if text.read(1) != "\ufeff":
+        text.seek(0)
+    return text
+
+
 def size_of(file: IO[bytes]) -> int:
     size = file.seek(0, 2)
     file.seek(0)

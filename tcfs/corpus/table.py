@@ -14,7 +14,7 @@ from tcfs.corpus.vocabulary import is_column_name
 Row = Sequence[Any]
 
 SAMPLE_ROWS = 1_000
-_TITLE_ROWS = 10
+TITLE_ROWS = 10
 _LONGEST_NAME = 40
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
 
@@ -26,6 +26,7 @@ class Table:
     rest: Iterator[Row]
     delimiter: str = ""  # which a text may hold unquoted, so that its row has too many cells
     header: Row | None = None  # as it was written, to be known again where files were joined
+    keeps_blank_rows: bool = False
 
 
 def named_table(names: Iterable[object], rows: Iterable[Row]) -> Table:
@@ -71,16 +72,19 @@ def is_number(cell: str) -> bool:
 
 
 def _title_rows(sample: list[Row], options: ReadOptions) -> int:
-    """The rows above the header. Without a header, a short row is a document like any other."""
+    """How many rows stand above the table, as titles and comments do."""
     if options.no_header:
         return 0
     usual = Counter(map(filled_cells, sample)).most_common(1)[0][0]
-    for number, row in enumerate(sample[:_TITLE_ROWS]):
+    for number, row in enumerate(sample[:TITLE_ROWS]):
         if filled_cells(row) >= usual and _names_columns(row, options):
             return number
     full = next(number for number, row in enumerate(sample) if filled_cells(row) >= usual)
-    are_titles = all(filled_cells(row) == 1 for row in sample[:full])
-    return full if are_titles and _is_header(sample[full], sample[full + 1 :], options) else 0
+    above = sample[:full]
+    if not above or full > TITLE_ROWS or any(filled_cells(row) > 1 for row in above):
+        return 0
+    stand_apart = all(len(row) == 1 or cell_text(row[0]).startswith("#") for row in above)
+    return full if stand_apart or _is_header(sample[full], sample[full + 1 :], options) else 0
 
 
 def _names_columns(row: Row, options: ReadOptions) -> bool:
@@ -90,9 +94,13 @@ def _names_columns(row: Row, options: ReadOptions) -> bool:
     wanted = {name.lower() for name in asked if isinstance(name, str) and not name.isdigit()}
     if (wanted - {"none"}).intersection(map(str.lower, cells)):
         return True
-    known = sum(map(is_column_name, cells))
+    return is_plain_header(cells)
+
+
+def is_plain_header(cells: Sequence[str]) -> bool:
     # One known word beside a sentence is a class that happens to be called "review".
-    return known > 1 or (known == 1 and all(map(_could_be_name, cells)))
+    known = [cell for cell in cells if is_column_name(cell)]
+    return len(known) > 1 or (len(known) == 1 and all(map(_could_be_name, cells)))
 
 
 def _could_be_name(cell: str) -> bool:

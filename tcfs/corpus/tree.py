@@ -10,7 +10,7 @@ from typing import Any
 
 from tcfs.corpus.names import listed
 
-TABLE_SUFFIXES = (
+_TABLE_SUFFIXES = (
     *(".csv", ".tsv", ".jsonl", ".ndjson", ".parquet"),
     *(".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
 )
@@ -22,9 +22,11 @@ _BINARY_SUFFIXES = (
 _SYSTEM_NAMES = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
 _INDEX_FILE = re.compile(r"^(?:_MAIN_.*\.toc|MAIN_WRITELOCK)$", re.MULTILINE)
 
+ABOUT_THE_CORPUS = re.compile(r"(?:readme|licen[cs]e)(?:\.\w+)?", re.IGNORECASE)
+
 TABLES = "tables (give each as a source of its own)"
 INDEXES = "indexes"
-STRAYS = "strays outside the classes"
+STRAYS = "stray files that belong to no class"
 
 
 @dataclass
@@ -70,7 +72,7 @@ class Sieve:
             return True
         elif lower.endswith(_BINARY_SUFFIXES):
             reason = "files that are not text"
-        elif lower.endswith(TABLE_SUFFIXES):
+        elif lower.endswith(_TABLE_SUFFIXES):
             reason = TABLES
         else:
             return True

@@ -23,7 +23,7 @@ LABEL_NAMES = _names(
 )
 # These are not taken for the text or the label unless the user says so.
 OTHER_NAMES = _names(
-    "id idx index uid guid no filename url date time year split unnamed0 编号 序号 日期 时间 年份"
+    "id idx index uid guid filename url date time year split unnamed0 编号 序号 日期 时间 年份"
 )
 
 
