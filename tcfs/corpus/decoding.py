@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from tcfs.corpus.names import is_utf8
 from tcfs.errors import TcfsError
 
 # With Big5 or cp1252 among the candidates, real GB18030 files are misread.
@@ -43,7 +44,8 @@ def decode(data: bytes, name: str, given: str | None, window: int = FILE_WINDOW)
     except UnicodeError:
         text, damaged = data.decode(encoding, "replace"), True
     text = text.rstrip("\0").removeprefix("\ufeff")
-    if damaged or (encoding == "gb18030" and not given):
+    # Rare characters are believed if the user named GB18030, unless the bytes are UTF-8 too.
+    if damaged or (encoding == "gb18030" and not text.isascii() and (not given or is_utf8(data))):
         odd, total = _rare_characters(text) if encoding == "gb18030" else _replacements(text)
         if odd > 1 and 3 * odd > total:
             raise WrongEncoding(

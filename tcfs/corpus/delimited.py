@@ -57,7 +57,7 @@ def delimited_rows(text: IO[str], head: str, delimiter: str, name: str) -> Itera
         ) from error
 
 
-def _reader(lines: Iterable[str], delimiter: str, quoted: bool, **changes: bool) -> Any:
+def _reader(lines: Iterable[str], delimiter: str, quoted: bool, **changes: Any) -> Any:
     """By default, a quote must be well formed and may follow a space."""
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     settings: dict[str, Any] = {"quoting": quoting, "strict": True, "skipinitialspace": quoted}

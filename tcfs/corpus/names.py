@@ -67,8 +67,15 @@ def legible(name: str) -> str:
 
 def decode_name(name: bytes) -> str:
     """A file name whose encoding is not recorded. One name is too short to guess from."""
-    is_utf8 = name.decode("utf-8", "ignore").encode() == name
-    return name.decode("utf-8" if is_utf8 else "gb18030", "backslashreplace")
+    return name.decode("utf-8" if is_utf8(name) else "gb18030", "backslashreplace")
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def listed(names: Sequence[str], shown: int = 5) -> str:

@@ -53,7 +53,7 @@ def _entries(
     labels: tuple[str, ...] = ()
     occurrences: dict[int, int] = {}
     ids: dict[str, int] = {}
-    number = unlabelled = 0
+    number = unlabelled = textless = 0
     new = tuple.__new__  # Entry(...) would run a Python function for every row
     for row in all_rows(table):
         if row == header:
@@ -64,8 +64,10 @@ def _entries(
         if type(text) is not str:
             text = cell_text(text)
         # Only a row whose text is next to nothing can be blank.
-        if (len(text) < 2 or text.isspace()) and not (table.keeps_blank_rows or filled_cells(row)):
-            continue
+        if len(text) < 2 or text.isspace():
+            if not (table.keeps_blank_rows or filled_cells(row)):
+                continue
+            textless += not text.strip()
         number += 1
         data = text.encode("utf-8", "surrogatepass")
         stamp = xxh3_64_intdigest(data)
@@ -84,6 +86,8 @@ def _entries(
         else:
             key = filename = _new_id(row[id_at], number, ids, source)
         yield new(Entry, (key, filename, labels, fields, stamp, len(data), None, text))
+    if textless:
+        notes.append(f"Rows without text: {textless:,} of {number:,}.")
     if unlabelled:
         notes.append(f"Rows without a label: {unlabelled:,} of {number:,}.")
 

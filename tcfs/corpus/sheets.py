@@ -31,10 +31,7 @@ def workbook_table(file: IO[bytes], name: str, options: ReadOptions, notes: list
 
     with parsing(name, "a workbook"):
         book = CalamineWorkbook.from_filelike(file)
-        sheets = (
-            book.get_sheet_by_name(title, load_merged_cells=True)
-            for title in _candidate_sheets(book, options.sheet)
-        )
+        sheets = (_load_sheet(book, title) for title in _candidate_sheets(book, options.sheet))
         sheet = max(sheets, key=lambda sheet: sheet.height)
         rows = _unmerged_rows(sheet)
     others = [title for title in book.sheet_names if title != sheet.name]
@@ -59,6 +56,15 @@ def _candidate_sheets(book: Any, asked: str | int | None) -> list[str]:
     if str(asked).isdecimal() and 1 <= int(asked) <= len(titles):
         return [titles[int(asked) - 1]]
     raise unknown("sheet", asked, titles)
+
+
+def _load_sheet(book: Any, title: str) -> Any:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        return book.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in .ods and .xlsb
+        return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _unmerged_rows(sheet: Any) -> list[Row]:

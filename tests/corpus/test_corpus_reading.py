@@ -37,6 +37,7 @@ def test_the_encoding_is_guessed(text, encoding, opening, padding):
         (TRADITIONAL, "big5", None),
         (FRENCH, "cp1252", None),
         (SIMPLIFIED, "gb18030", "utf-8"),
+        ("申请退款", "utf-8", "gb18030"),
         (SIMPLIFIED + "a好b", "utf-8", "gb18030"),
     ],
 )

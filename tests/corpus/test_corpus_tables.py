@@ -129,6 +129,19 @@ def test_a_merged_label_covers_its_rows(tmp_path):
     assert documents(tmp_path / "t.xlsx") == [("one", ("a",)), ("two", ("a",))]
 
 
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(
+        f"<table:table-row>{cell.format(text)}{cell.format(label)}</table:table-row>"
+        for text, label in ROWS
+    )
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    assert documents(tmp_path / "t.ods") == EXPECTED
+
+
 def test_a_stray_quote_swallows_no_rows(save):
     rows = [f"{n % 2}\t第{n}条评论" for n in range(30_000)]
     rows[20_000], rows[20_005] = '0\t"开头有引号', '1\t结尾有引号"'
