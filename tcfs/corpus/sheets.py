@@ -32,8 +32,8 @@ def workbook_table(file: IO[bytes], name: str, options: ReadOptions, notes: list
     with parsing(name, "a workbook"):
         book = CalamineWorkbook.from_filelike(file)
         sheets = (_load_sheet(book, title) for title in _candidate_sheets(book, options.sheet))
-        sheet = max(sheets, key=lambda sheet: sheet.height)
-        rows = _unmerged_rows(sheet)
+        sheet, merged = max(sheets, key=lambda loaded: loaded[0].height)
+        rows = _unmerged(sheet.to_python(skip_empty_area=False), merged)
     others = [title for title in book.sheet_names if title != sheet.name]
     if others and options.sheet is None:
         notes.append(f'Read the sheet "{sheet.name}". Use --sheet for another: {listed(others)}.')
@@ -58,19 +58,20 @@ def _candidate_sheets(book: Any, asked: str | int | None) -> list[str]:
     raise unknown("sheet", asked, titles)
 
 
-def _load_sheet(book: Any, title: str) -> Any:
+def _load_sheet(book: Any, title: str) -> tuple[Any, list[Any]]:
+    """A sheet, and the corners of its merged ranges."""
     from python_calamine import MergedCellsNotSupported
 
     try:
-        return book.get_sheet_by_name(title, load_merged_cells=True)
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        return sheet, sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:  # in .ods and .xlsb
-        return book.get_sheet_by_name(title, load_merged_cells=False)
+        return book.get_sheet_by_name(title, load_merged_cells=False), []
 
 
-def _unmerged_rows(sheet: Any) -> list[Row]:
+def _unmerged(rows: list[list[Any]], merged: list[Any]) -> list[list[Any]]:
     """A label merged down several rows belongs to each of them."""
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]
