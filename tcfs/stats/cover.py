@@ -1,13 +1,13 @@
 """The `cover` selector: choose each term for what it adds to the terms already chosen.
 
-Ranking terms one at a time spends the budget on words that mark the same documents. Here a small
-softmax model, which counts every class equally, holds a belief about each document's class. The
-next term is the one whose TF-IDF weights best explain what the model still gets wrong. It then
-joins the model with one Newton step, so the documents it settles stop attracting their other words.
+Ranking terms one at a time spends the budget on words that mark the same documents. Here a linear
+model (one class against the rest, squared hinge loss) is grown a term at a time. The next term is
+the one whose TF-IDF weights best explain the errors that remain, with small classes counting
+extra. Once it has joined, the documents that it settles stop attracting their other words.
 
-Only a pool of the terms that are best on their own competes. The pool is rescored once a round,
-and rounds grow, so the cost is a few dozen passes over its postings. The one large dense array is
-documents x classes, and a corpus too large for that is sampled.
+Only a pool of the terms that are best on their own competes. The model is refitted and the pool
+rescored once a round, and rounds grow, so the cost is a few dozen passes over the pool's postings.
+The large dense arrays are documents x classes, and a corpus too large for those is sampled.
 """
 
 import heapq
@@ -23,15 +23,17 @@ Floats = NDArray[np.float32]
 
 POOL = 4000  # Terms that compete.
 MAX_STEPS = 2000  # Terms chosen for what they add; later ones come in order of their own merit.
-MAX_CELLS = 2**24  # Documents x classes that the model may hold.
-LENGTH_POWER = 0.5  # 1 would scale documents to one length; long ones hold more evidence.
-SMOOTHING = 0.3  # Added to a term's squared weights, in average documents: distrusts rare terms.
-RIDGE = 0.02  # The same for the Newton step.
-MAX_LOGIT = 8.0  # The most that one term may move one belief.
-MIN_GAIN = 1e-9  # Anything less is rounding.
-MIN_ROUND = 4  # Terms chosen in a round: this many, or
-ROUND_GROWTH = 0.2  # this share of those already chosen.
-SHORTLIST = 3  # Candidates in a round for each term it chooses.
+MAX_CELLS = 2**23  # Documents x classes that the model may hold.
+LENGTH_POWER = 0.5  # 1 would scale all documents to one length, but long ones hold more evidence.
+BALANCE = 0.5  # 0 counts every document equally, 1 every class.
+SMOOTHING = 0.3  # Added to a term's squared weights, so that a rare term must show more.
+RIDGE = 0.6  # The penalty on squared coefficients.
+STEP = 0.5  # The share of its best coefficients that a term starts with.
+REFITS = 3  # Conjugate gradient steps in a round.
+MIN_ROUND = 4  # The fewest terms that a round chooses.
+GROWTH = 0.25  # Later rounds add this share of the terms already chosen.
+SHORTLIST = 3  # Candidates in a round for each term that it chooses.
+TINY = 1e-9  # Anything less is rounding.
 
 
 class Choice(NamedTuple):
@@ -56,13 +58,10 @@ def cover(
     if size <= 0:
         return Choice(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
 
-    weights = _weigh(counts)
-    merit, classes = _screen(weights, members)
+    merit, classes = _screen(_weigh(counts), members)
     ranked = candidates[np.argsort(-merit[candidates], kind="stable")]
     pool, rows = np.sort(ranked[:POOL]), _sample(members)
-    model = _Model(
-        weights[:, pool][rows] if len(rows) < counts.shape[0] else weights[:, pool], members[rows]
-    )
+    model = _Model(_weigh(counts[:, pool])[rows], members[rows])
 
     chosen, gains = [], np.zeros(size)
     for step, (column, gain) in enumerate(islice(_choose(model), min(size, MAX_STEPS))):
@@ -111,63 +110,78 @@ def _sample(members: sparse.csr_array) -> NDArray[np.intp]:
 
 
 class _Model:
-    """Beliefs about each document's class, which start even and learn one term at a time."""
+    """A linear model that aims at +1 for a document's classes and at -1 for the others."""
 
     def __init__(self, weights: sparse.csc_array, members: sparse.csr_array) -> None:
-        sizes = members.sum(axis=0)
-        members, sizes = members[:, sizes > 0], sizes[sizes > 0]
-        targets = members.multiply(sizes.mean() / sizes).astype(np.float32)
-        self.mass, self.class_mass = targets.sum(axis=1), np.float32(sizes.mean())
-        self.weights = weights
-        self.weighted = weights.copy()
-        self.weighted.data *= self.mass[weights.indices]
-        self.observed = (weights.T @ targets).toarray()
-        self.energy = self.weighted.multiply(weights).sum(axis=0) + SMOOTHING
-        self.beliefs = np.full(members.shape, 1 / len(sizes), np.float32)
+        documents, classes = members.shape
+        sizes = members.sum(axis=0).astype(np.float32)
+        self.weights, self.chosen = weights, list[int]()
+        self.energy = weights.power(2).sum(axis=0) + SMOOTHING
+        self.importance = (sizes.mean() / np.maximum(sizes, 1)) ** BALANCE
+        self.inside = members.astype(bool).toarray()
+        self.gaps = 2 * (self.inside - sizes / documents)  # Aim minus prediction.
+        self.coefficients = np.zeros((weights.shape[1], classes), np.float32)
+
+    def errors(self, rows: NDArray[np.intp] | slice = slice(None)) -> Floats:
+        """The gaps, but 0 where the prediction is beyond its aim."""
+        gaps = self.gaps[rows]
+        return gaps * ((gaps > 0) == self.inside[rows])
 
     def gains(self) -> Floats:
-        """What each term would add."""
-        self.beliefs *= self.class_mass / (self.mass @ self.beliefs)
-        self.beliefs /= self.beliefs.sum(axis=1, keepdims=True)
-        slopes = self.observed - self.weighted.T @ self.beliefs
-        return np.square(slopes).sum(axis=1) / self.energy
+        gains = np.square(self.weights.T @ self.errors()) @ self.importance / self.energy
+        gains[self.chosen] = 0
+        return gains
 
-    def gain(self, term: int) -> float:
-        span = slice(*self.weights.indptr[term : term + 2])
-        slope = (
-            self.observed[term]
-            - self.weighted.data[span] @ self.beliefs[self.weights.indices[span]]
-        )
-        return float(slope @ slope / self.energy[term])
-
-    def learn(self, term: int) -> None:
+    def offer(self, term: int, rival: float) -> float:
         span = slice(*self.weights.indptr[term : term + 2])
         rows, values = self.weights.indices[span], self.weights.data[span]
-        beliefs = self.beliefs[rows]
-        slope = self.observed[term] - self.weighted.data[span] @ beliefs
-        logits = np.outer(values, 4 * slope / self.energy[term])
-        beliefs *= np.exp(logits.clip(-MAX_LOGIT, MAX_LOGIT))
-        self.beliefs[rows] = beliefs / beliefs.sum(axis=1, keepdims=True)
+        slopes = values @ self.errors(rows)
+        gain = float(np.square(slopes) @ self.importance / self.energy[term])
+        if gain >= rival:
+            self.coefficients[term] = STEP * slopes / self.energy[term]
+            self.gaps[rows] -= np.outer(values, self.coefficients[term])
+            self.chosen.append(term)
+        return gain
+
+    def refit(self) -> None:
+        """Move the coefficients and intercepts towards their best values."""
+        weights, coefficients = self.weights[:, self.chosen], self.coefficients[self.chosen]
+        move, shift, previous = 0.0, 0.0, np.inf
+        for _ in range(REFITS):
+            errors = self.errors()
+            slopes, drift = weights.T @ errors - RIDGE * coefficients, errors.sum(axis=0)
+            scaled, mean = slopes / self.energy[self.chosen, None], drift / len(errors)
+            steepness = _dot(slopes, scaled) + drift * mean + TINY
+            move, shift = scaled + steepness / previous * move, mean + steepness / previous * shift
+            change = weights @ move + shift
+            curvature = _dot(change, change * (errors != 0)) + RIDGE * _dot(move, move) + TINY
+            length = (_dot(slopes, move) + drift * shift) / curvature
+            coefficients += length * move
+            self.gaps -= length * change
+            previous = steepness
+        self.coefficients[self.chosen] = coefficients
+
+
+def _dot(a: Floats, b: Floats) -> Floats:
+    return np.einsum("ij,ij->j", a, b)
 
 
 def _choose(model: _Model) -> Iterator[tuple[int, float]]:
     """Yield columns of the pool with their gains, until nothing is left to gain."""
-    chosen: list[int] = []
     while True:
         gains = model.gains()
-        gains[chosen] = 0
-        quota = max(MIN_ROUND, int(ROUND_GROWTH * len(chosen)))
+        quota = max(MIN_ROUND, int(GROWTH * len(model.chosen)))
         best = np.argsort(-gains, kind="stable")[: SHORTLIST * quota]
-        queue = [(-float(gains[term]), int(term)) for term in best if gains[term] > MIN_GAIN]
+        queue = [(-float(gains[term]), int(term)) for term in best if gains[term] > TINY]
         if not queue:
             return
         while queue and quota:
             _, term = heapq.heappop(queue)
-            gain = model.gain(term)
-            if queue and (-gain, term) > queue[0]:
+            rival = -queue[0][0] if queue else 0
+            gain = model.offer(term, rival)
+            if gain < rival:
                 heapq.heappush(queue, (-gain, term))
-                continue
-            yield term, gain
-            model.learn(term)
-            chosen.append(term)
-            quota -= 1
+            else:
+                yield term, gain
+                quota -= 1
+        model.refit()
