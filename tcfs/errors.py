@@ -27,6 +27,12 @@ def unknown(kind: str, name: object, known: Iterable[str], shown: int = 30) -> U
     return UsageError(f'There is no {kind} "{name}". Choose from: {", ".join(names)}.')
 
 
+def pointing(cause: str, text: str, at: int, context: int = 30) -> UsageError:
+    """The error for a fault in a query or formula, with a mark where it lies."""
+    before, after = text[max(0, at - context) : at], text[at : at + context]
+    return UsageError(f"{cause}, at character {at + 1}: {' '.join(f'{before}▶{after}'.split())}")
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that an optional extra provides, or say how to install it."""
     try:

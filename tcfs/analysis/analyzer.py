@@ -51,7 +51,7 @@ class Analyzer:
 
     @cached_property
     def user_words(self) -> tuple[UserWord, ...]:
-        return tuple(parse_user_words(self._simplified(self.user_dict).split("\n")))
+        return tuple(parse_user_words(self.simplified(self.user_dict).split("\n")))
 
     def cut(self, text: str) -> list[str]:
         lexicon = Lexicon(characters().lower)
@@ -61,7 +61,7 @@ class Analyzer:
 
     def spelling(self, text: str) -> str:
         """Text as terms are spelt, character for character, but neither cut nor stemmed."""
-        return lower(self._simplified(text))
+        return lower(self.simplified(text))
 
     def normalize(self, word: str) -> str:
         """The term that a word would be, were it not cut."""
@@ -80,7 +80,7 @@ class Analyzer:
 
     def terms(self, texts: Sequence[str]) -> tuple[Text, Spans, Array]:
         """The tokens that become terms, and for each whether a break comes before it."""
-        text, spans = self.tokens([_blank_references(self._simplified(text)) for text in texts])
+        text, spans = self.tokens([_blank_references(self.simplified(text)) for text in texts])
         breaks = np.empty(len(spans.starts), np.uint8)
         count = keep_terms(text, spans, breaks)
         return text, Spans(spans.starts[:count], spans.ends[:count], spans.offsets), breaks[:count]
@@ -114,7 +114,7 @@ class Analyzer:
     def _dictionary(self) -> segmenter.Dictionary:
         return dictionary(self.user_words)
 
-    def _simplified(self, text: str) -> str:
+    def simplified(self, text: str) -> str:
         if not self.simplify:
             return text
         # OpenCC takes neither NUL nor surrogates.

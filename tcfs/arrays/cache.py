@@ -10,7 +10,7 @@ from pathlib import Path
 from xxhash import xxh3_128_hexdigest
 
 from tcfs.arrays import Array
-from tcfs.arrays.files import ArrayFile, write_arrays
+from tcfs.arrays.files import ArrayFile, replacing, write_arrays
 from tcfs.errors import DamagedError
 
 _deriving = threading.RLock()
@@ -30,13 +30,8 @@ def cached(name: str, key: object, derive: Callable[[], Mapping[str, Array]]) ->
             return dict(ArrayFile(path))
         _announce(path.parent)
         arrays = dict(derive())
-        draft = path.with_suffix(f".{os.urandom(8).hex()}")
-        with suppress(OSError):
-            try:
-                write_arrays(draft, arrays)
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+        with suppress(OSError), replacing(path) as draft:
+            write_arrays(draft, arrays)
         return arrays
 
 

@@ -67,6 +67,10 @@ class Strings:
         number = self.rank(encoded)
         return number if number < len(self) and self.encoded(number) == encoded else None
 
+    def find_all(self, strings: Iterable[str]) -> Array:
+        """The numbers of those strings that are among these sorted ones."""
+        return np.array([n for n in map(self.find, set(strings)) if n is not None], np.intp)
+
     def starting_with(self, prefix: str) -> Array:
         encoded = prefix.encode(errors="replace")
         return np.arange(self.rank(encoded), self.rank(encoded + b"\xff"))

@@ -1,0 +1,1 @@
+"""Where does each term occur? Segments, commits, counts and the Whoosh codec."""

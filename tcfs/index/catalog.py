@@ -19,7 +19,6 @@ NUMBERS = {
     "sources": np.uint32,  # position in the manifest's list of sources
     "stamps": np.uint64,  # changes when the source's content may have
     "digests": np.uint64,  # a hash of the stored text
-    "lengths": np.uint32,  # in tokens
     "damaged": np.bool_,  # some bytes could not be decoded
 }
 
@@ -64,7 +63,7 @@ class Catalog:
         return cls.assemble(columns, fields)
 
     def __len__(self) -> int:
-        return len(self["lengths"])
+        return len(self["stamps"])
 
     def __getitem__(self, column: str) -> Array:
         return self.arrays[column]
@@ -109,10 +108,10 @@ class Catalog:
         fields[CLASS_FIELD] = self.labels.renamed(new_names)
         return self.assemble({name: self[name] for name in (*STRINGS, *NUMBERS)}, fields)
 
-    def signatures(self) -> Array:
-        """A hash of each document's labels and metadata."""
+    def signatures(self, fields: Sequence[str] = ()) -> Array:
+        """A hash of each document's values in these fields, or in all."""
         signatures = np.zeros(len(self), np.uint64)
-        for name in self.field_names:
+        for name in fields or self.field_names:
             field = self.field(name)
             hashes = [xxh3_64_intdigest(f"{name}\0{v}".encode()) for v in field.names.tolist()]
             np.add.at(signatures, field.documents, np.array(hashes, np.uint64)[field.codes])

@@ -64,6 +64,24 @@ class Counts:
     def terms(self) -> int:
         return len(self["doc_freq"])
 
+    @cached_property
+    def classes(self) -> int:
+        return len(self["class_docs"])
+
+    @cached_property
+    def occurring(self) -> Array:
+        """The terms that some class has."""
+        return np.flatnonzero(self["doc_freq"])
+
+    @cached_property
+    def is_multilabel(self) -> bool:
+        return int(self["class_docs"].sum()) > self.documents
+
+    @cached_property
+    def label_freq(self) -> Array:
+        """Each term's sum of A over the classes."""
+        return np.bincount(self["pair_terms"], self["pair_docs"], self.terms)
+
     def pairs_of(self, label: int) -> slice:
         return slice(*self["pair_offsets"][label : label + 2].tolist())
 

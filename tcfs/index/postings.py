@@ -40,11 +40,15 @@ class Postings(NamedTuple):
     def sizes(self) -> Array:
         return self.ends - self.starts
 
+    def take(self, lists: Array) -> "Postings":
+        return self._replace(starts=self.starts[lists], ends=self.ends[lists])
+
     def compact(self) -> tuple[Array, Array, Array]:
         """Frequencies, documents and offsets with no gaps: a matrix in compressed columns."""
-        if self.sizes.sum() == len(self.documents):
-            return self.frequencies, self.documents, offsets_of(self.sizes)
-        frequencies, offsets = take_ranges(self.frequencies, self.starts, self.ends)
+        offsets = offsets_of(self.sizes)
+        if (offsets[:-1] == self.starts).all():
+            return self.frequencies[: offsets[-1]], self.documents[: offsets[-1]], offsets
+        frequencies, _ = take_ranges(self.frequencies, self.starts, self.ends)
         return frequencies, take_ranges(self.documents, self.starts, self.ends)[0], offsets
 
 

@@ -1,0 +1,1 @@
+"""Which documents match this query, and where?"""

@@ -1,0 +1,1 @@
+"""How tied is each term to each class, and which do we keep?"""
