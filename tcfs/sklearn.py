@@ -60,7 +60,9 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         given, texts = self.get_params(), _texts(X)
         analyzer = analyzer_for(*(given[n] for n in ("analyzer", "user_dict", "stem", "simplify")))
         selection = selection_for_learning({n: v for n, v in given.items() if n in OPTIONS})
-        view = view_of_texts(analyzer, texts, _labels([0] * len(texts) if y is None else y, len(texts)))
+        view = view_of_texts(
+            analyzer, texts, _labels([0] * len(texts) if y is None else y, len(texts))
+        )
         selecting = y is not None and given["method"] is not None
         terms = np.sort(choose_terms(view, selection if selecting else None, selection))
         self.features_ = Features.fit(view, terms, given["weighting"], given["sublinear"])

@@ -12,7 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tcfs import limits
-from tcfs.analysis.characters import FIRST_HAN, LAST_HAN, LAST_POINT, characters, fold, is_han, lower
+from tcfs.analysis.characters import (
+    FIRST_HAN,
+    LAST_HAN,
+    LAST_POINT,
+    characters,
+    fold,
+    is_han,
+    lower,
+)
 from tcfs.analysis.trie import FIELD, Trie, build_trie
 from tcfs.arrays import Array
 from tcfs.arrays.cache import cached
@@ -109,7 +117,9 @@ def _derive(user_words: tuple[UserWord, ...]) -> dict[str, Array]:
     value_of = {frequency: value for value, frequency in enumerate(distinct, BANNED)}
     log_total = math.log(tokenizer.total)
     folded = np.array([ord(fold(chr(point))) for point in range(LAST_POINT + 1)])
-    words = build_trie([*frequencies], np.array([value_of[f] for f in frequencies.values()]), folded)
+    words = build_trie(
+        [*frequencies], np.array([value_of[f] for f in frequencies.values()]), folded
+    )
     whole = build_trie([*protected], np.ones(len(protected), int), characters().lower)
     return {
         "codes": words.codes,
@@ -125,7 +135,9 @@ def _markov_model(model: Any) -> dict[str, Array]:
     han = map(chr, range(FIRST_HAN, LAST_HAN + 1))
     return {
         "start": np.array([model.start_P[state] for state in STATES]),
-        "transition": np.array([model.trans_P[a].get(b, IMPOSSIBLE) for a in STATES for b in STATES]),
+        "transition": np.array(
+            [model.trans_P[a].get(b, IMPOSSIBLE) for a in STATES for b in STATES]
+        ),
         "emission": np.array([model.emit_P[s].get(c, IMPOSSIBLE) for c in han for s in STATES]),
     }
 

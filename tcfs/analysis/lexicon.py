@@ -113,7 +113,9 @@ def next_slot(slots: Array, slot: np.uint64) -> np.uint64:
 
 @step
 def lowered(text: Text, lower: Array, at: int) -> int:
-    return lower[point_at(text, at)] if text.points[np.uint64(at)] <= LAST_POINT else text.points[at]
+    return (
+        lower[point_at(text, at)] if text.points[np.uint64(at)] <= LAST_POINT else text.points[at]
+    )
 
 
 @step

@@ -154,7 +154,11 @@ def likeliest_words(cutter: Cutter, count: int, first: int, last: int) -> int:
 @step
 def best_path(cutter: Cutter, first: int, last: int) -> None:
     """From the end backwards, the word at each position that starts the likeliest path."""
-    text, (words, weights), (scores, lengths, _) = cutter.text, cutter.dictionary[:2], cutter.scratch
+    text, (words, weights), (scores, lengths, _) = (
+        cutter.text,
+        cutter.dictionary[:2],
+        cutter.scratch,
+    )
     scores[last - first] = 0.0
     for start in range(last - 1, first - 1, -1):
         best, length = -np.inf, 1

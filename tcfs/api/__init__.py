@@ -1,0 +1,1 @@
+"""The public API: one call for each command, each returning a table or a summary."""

@@ -60,7 +60,9 @@ def _assemble(context: Any, builder: Any, kind: Any, words: Any) -> Any:
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder)
         data = builder.inttoptr(next(words), array.data.type)
-        width = context.get_constant(types.intp, numba.np.numpy_support.as_dtype(kind.dtype).itemsize)
+        width = context.get_constant(
+            types.intp, numba.np.numpy_support.as_dtype(kind.dtype).itemsize
+        )
         populate_array(array, data, [next(words)], [width], width, meminfo=None)
         return array._getvalue()
     return next(words)

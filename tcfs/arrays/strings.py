@@ -48,7 +48,9 @@ class Strings:
         if numbers is None:
             return str(self.data.data, "utf-8").split("\0")[:-1]
         view = self.data.data
-        bounds = zip(self.offsets[numbers].tolist(), self.offsets[1:][numbers].tolist(), strict=True)
+        bounds = zip(
+            self.offsets[numbers].tolist(), self.offsets[1:][numbers].tolist(), strict=True
+        )
         return Strings(np.frombuffer(b"".join([view[a:b] for a, b in bounds]), np.uint8)).tolist()
 
     def take(self, numbers: Array) -> "Strings":

@@ -1,0 +1,27 @@
+"""The command line: a thin mirror of the API. No logic lives here."""
+
+import gc
+import io
+import os
+import sys
+
+
+def main() -> None:
+    # These must come before NumPy is imported. tcfs uses its own threads and makes few cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        from tcfs.cli.application import run
+
+        status, _ = run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:  # the reader has had enough, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    gc.freeze()  # spares the interpreter a last walk over every object
+    sys.exit(status)

@@ -60,7 +60,9 @@ class WhooshAnalyzer(Tokenizer):
     ) -> Iterator[Token]:
         if options.get("tokenize", True):
             _, spans, _ = self.analyzer.terms([value])
-            found = zip(self.analyzer.cut(value), spans.starts.tolist(), spans.ends.tolist(), strict=True)
+            found = zip(
+                self.analyzer.cut(value), spans.starts.tolist(), spans.ends.tolist(), strict=True
+            )
         else:
             found = zip([self.analyzer.spelling(value)], [0], [len(value)], strict=True)
         for position, (term, start, end) in enumerate(found, options.get("start_pos", 0)):

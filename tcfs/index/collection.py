@@ -72,7 +72,9 @@ class Collection:
 
     def _by_segment(self, documents: Array) -> Iterator[tuple[Segment, int, Array]]:
         bounds = np.searchsorted(documents, self.firsts).tolist()
-        for segment, first, a, b in zip(self.segments, self.firsts, bounds, bounds[1:], strict=False):
+        for segment, first, a, b in zip(
+            self.segments, self.firsts, bounds, bounds[1:], strict=False
+        ):
             if a < b:
                 yield segment, a, documents[a:b].astype(np.int64) - first
 

@@ -93,7 +93,9 @@ class Counts:
         place = self["pair_offsets"][:-1] - 1
         for bit in reversed(range(self.terms.bit_length())):
             probe = place + (1 << bit)
-            place = np.where((probe < ends) & (terms.take(probe, mode="clip") <= term), probe, place)
+            place = np.where(
+                (probe < ends) & (terms.take(probe, mode="clip") <= term), probe, place
+            )
         return np.where((place >= self["pair_offsets"][:-1]) & (terms[place] == term), place, -1)
 
 
@@ -128,7 +130,10 @@ def count(
 def _count_lists(lists: Postings, first: int, labels: Keywords, most: int) -> dict[str, Array]:
     classes = len(labels.names)
     room = int(np.minimum(lists.sizes * most, classes).sum())
-    pairs, pair_classes = Pairs(*np.empty((len(Pairs._fields), room), np.int64)), np.empty(room, "i4")
+    pairs, pair_classes = (
+        Pairs(*np.empty((len(Pairs._fields), room), np.int64)),
+        np.empty(room, "i4"),
+    )
     totals = Totals(*np.zeros((len(Totals._fields), len(lists.starts)), np.int64))
     latest = np.full(classes, -1)
     found = _tally(lists, first, labels.codes, labels.offsets, latest, pair_classes, pairs, totals)
@@ -176,7 +181,10 @@ def _tally(
             start, end = label_offsets[document], label_offsets[document + np.uint32(1)]
             occurrences += frequency
             if start == end:
-                unlabelled, unlabelled_occurrences = unlabelled + 1, unlabelled_occurrences + frequency
+                unlabelled, unlabelled_occurrences = (
+                    unlabelled + 1,
+                    unlabelled_occurrences + frequency,
+                )
             for entry in range(start, end):
                 label = np.uint32(labels[np.uint64(entry)])
                 if latest[label] < earlier_pairs:

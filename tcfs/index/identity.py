@@ -54,4 +54,6 @@ def _marks(catalog: Catalog, documents: Array) -> list[tuple[int, str]]:
 
 
 def _nested(one: str, other: str) -> bool:
-    return bool(one and other) and (Path(one).is_relative_to(other) or Path(other).is_relative_to(one))
+    return bool(one and other) and (
+        Path(one).is_relative_to(other) or Path(other).is_relative_to(one)
+    )

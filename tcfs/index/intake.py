@@ -49,7 +49,9 @@ class Intake:
         self._revision, self._number, self._options = revision, number, options
         self._folder, self._workers = folder, workers
         # The same bytes read in another way are another text.
-        self._salt = xxh3_64_intdigest(repr((options.encoding, options.html, options.strip)).encode())
+        self._salt = xxh3_64_intdigest(
+            repr((options.encoding, options.html, options.strip)).encode()
+        )
         self._seen = [Seen(Catalog.of([], number), np.empty(0, int), np.empty(0, bool))]
         self._running: deque[tuple[Future[Outcome], Catalog, Array]] = deque()
 

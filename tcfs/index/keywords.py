@@ -46,6 +46,9 @@ class Keywords(NamedTuple):
         codes = self.codes[self.offsets[document] : self.offsets[document + 1]]
         return [self.names[code] for code in codes.tolist()]
 
+    def codes_of(self, documents: Array) -> Array:
+        return take_rows(self.codes, self.offsets, documents)[0]
+
     def holding(self, codes: Array) -> Array:
         """The mask of documents that have any of these values."""
         mask = np.zeros(len(self.offsets) - 1, bool)

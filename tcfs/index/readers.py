@@ -152,7 +152,9 @@ class Terms(base.TermsReader):
             stream, _ = self._collection.streams(np.array([document]))
             return np.flatnonzero(stream >> 1 == number).tolist()
 
-        return Matcher(documents.tolist(), weights.tolist(), positions, format_, (field, text), scorer)
+        return Matcher(
+            documents.tolist(), weights.tolist(), positions, format_, (field, text), scorer
+        )
 
     def _terms_of(self, field: str) -> Strings:
         return self._collection.vocabulary if field == CONTENT else self._catalog.field(field).names

@@ -96,7 +96,9 @@ class Revision:
         if self.old is None:
             return []
         collection = self.old.collection
-        task = partial(rewrite, transaction.folder, collection, self.analyzer if self.recut else None)
+        task = partial(
+            rewrite, transaction.folder, collection, self.analyzer if self.recut else None
+        )
         parts: list[Part | Future[Part]] = []
         for group in _merge_groups(collection.segments, workers.task_bytes):
             first, end = collection.firsts[group.start], collection.firsts[group.stop]
@@ -119,7 +121,9 @@ class Revision:
         vocabulary, maps = merge_sorted([old.take(np.flatnonzero(used)), *new])
         renumbered = np.zeros(len(old), np.int32)
         renumbered[used] = maps.pop(0)
-        return vocabulary, [maps.pop(0) if isinstance(t, Strings) else renumbered[t] for _, t in parts]
+        return vocabulary, [
+            maps.pop(0) if isinstance(t, Strings) else renumbered[t] for _, t in parts
+        ]
 
 
 def _merge_groups(segments: Sequence[Segment], most_bytes: int) -> list[range]:

@@ -105,7 +105,9 @@ def rewrite(
         if tokenizer:
             tokenizer.add(stored)
         monitor(0)
-    return _write(folder, tokenizer.finish() if tokenizer else _tokens(collection, documents), writer)
+    return _write(
+        folder, tokenizer.finish() if tokenizer else _tokens(collection, documents), writer
+    )
 
 
 def _tokens(collection: Collection, documents: Array) -> Tokens:

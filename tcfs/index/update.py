@@ -38,6 +38,7 @@ class Changes:
     problems: list[tuple[str, str]] = field(default_factory=list)
     samples: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def request(
@@ -92,7 +93,7 @@ def take_in(
             pass
         elif number == len(revision.sources):
             everything = Catalog.join([old, *(each.catalog for each in found)])
-            changes.notes += _check_new(source, revision.sources, everything, seen)
+            changes.warnings += _check_new(source, revision.sources, everything, seen)
         elif not source.is_table or options.id_column:
             refuse_stranger(source, revision.sources[number], int(held.sum()), seen)
         record = {"name": source.name, "location": source.location, "options": options.__dict__}
@@ -131,7 +132,9 @@ def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:
     changes.damaged = int(fresh["damaged"].sum())
 
 
-def _check_new(source: Source, records: list[dict[str, Any]], old: Catalog, seen: Seen) -> list[str]:
+def _check_new(
+    source: Source, records: list[dict[str, Any]], old: Catalog, seen: Seen
+) -> list[str]:
     if not (double := find_double(source, records, old, seen)):
         return []
     if source.is_table:

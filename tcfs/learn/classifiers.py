@@ -52,7 +52,9 @@ def nb(vectors: Any, members: Any, multilabel: bool) -> Linear:
     from sklearn.naive_bayes import MultinomialNB
 
     # It sees documents only through their sum by class, so each class goes in as one row.
-    sums, sizes = _class_sums(vectors.maximum(0) if vectors.data.min(initial=0) < 0 else vectors, members, multilabel)
+    sums, sizes = _class_sums(
+        vectors.maximum(0) if vectors.data.min(initial=0) < 0 else vectors, members, multilabel
+    )
     model = MultinomialNB(class_prior=sizes / sizes.sum()).fit(sums, np.arange(len(sums)))
     return _against_rest(model.feature_log_prob_, model.class_log_prior_, multilabel)
 
@@ -99,14 +101,22 @@ class Classifier:
 
     @classmethod
     def fit(
-        cls, name: str, counts: Any, vectors: Any, members: Any, multilabel: bool, neighbours: int | None
+        cls,
+        name: str,
+        counts: Any,
+        vectors: Any,
+        members: Any,
+        multilabel: bool,
+        neighbours: int | None,
     ) -> "Classifier":
         check_classifier(name, neighbours)
         linear = CLASSIFIERS[name](counts if name == "prtfidf" else vectors, members, multilabel)
         common = name, multilabel, *linear, int(members.sum(axis=0).argmax())
         if name not in NEIGHBOURS:
             return cls(*common)
-        return cls(*common, min(neighbours or NEIGHBOURS[name], vectors.shape[0]), vectors.tocsr(), members)
+        return cls(
+            *common, min(neighbours or NEIGHBOURS[name], vectors.shape[0]), vectors.tocsr(), members
+        )
 
     def inputs(self, counts: Any, vectors: Any) -> Any:
         if self.name != "prtfidf":
@@ -136,7 +146,11 @@ class Classifier:
 
     def _decide(self, inputs: Any) -> tuple[Any, Array, Array]:
         scores = self.scores(inputs)
-        known = np.bincount(inputs.indices, minlength=len(scores)) if inputs.format == "csc" else np.diff(inputs.indptr)
+        known = (
+            np.bincount(inputs.indices, minlength=len(scores))
+            if inputs.format == "csc"
+            else np.diff(inputs.indptr)
+        )
         rows, best = np.arange(len(scores)), np.where(known, scores.argmax(axis=1), self.commonest)
         winning = 0.5 if self.neighbours or self.name in PROBABILISTIC else 0
         labels = (scores > winning) & (known[:, None] > 0) & self.multilabel
@@ -194,7 +208,10 @@ def _fit_estimator(estimator: Any, vectors: Any, members: Any, multilabel: bool)
         signs = np.array([-1, 1]) / (2 if hasattr(estimator, "predict_proba") else 1)
         return signs[:, None] * estimator.coef_, signs * estimator.intercept_
     columns = members.tocsc()
-    coefficients, intercepts = np.zeros((members.shape[1], vectors.shape[1])), np.ones(members.shape[1])
+    coefficients, intercepts = (
+        np.zeros((members.shape[1], vectors.shape[1])),
+        np.ones(members.shape[1]),
+    )
     for label in range(members.shape[1]):
         inside = columns[:, [label]].toarray().ravel()
         if not inside.all():

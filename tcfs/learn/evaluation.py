@@ -66,7 +66,9 @@ def stratified_splits(view: View, digests: Array, folds: int, seed: int) -> list
     labels, documents = view.labels, np.flatnonzero(view.labels.sizes)
     texts, text_of = np.unique(digests[documents], return_inverse=True)
     if len(texts) < folds:
-        raise TcfsError(f"There are only {len(texts)} distinct texts. Use fewer --folds than {folds}.")
+        raise TcfsError(
+            f"There are only {len(texts)} distinct texts. Use fewer --folds than {folds}."
+        )
     rarity = np.argsort(np.argsort(view.counts["class_docs"], kind="stable"))
     strata = np.full(len(texts), len(rarity))
     np.minimum.at(strata, np.repeat(text_of, labels.sizes[documents]), rarity[labels.codes])
@@ -96,9 +98,13 @@ def _trials(view: View, split: Split, sweep: Sweep) -> Iterator[tuple[Setting, T
             vectors = list(map(weighting.take(terms).apply, counts, lengths))
             for name in sweep.classifiers:
                 multilabel = view.counts.is_multilabel
-                fitted = Classifier.fit(name, counts[0], vectors[0], members, multilabel, sweep.neighbours)
+                fitted = Classifier.fit(
+                    name, counts[0], vectors[0], members, multilabel, sweep.neighbours
+                )
                 labels, best, scores = fitted.predict(fitted.inputs(counts[1], vectors[1]))
-                labels = sparse.csr_array((labels.data, in_view[labels.indices], labels.indptr), truth.shape)
+                labels = sparse.csr_array(
+                    (labels.data, in_view[labels.indices], labels.indptr), truth.shape
+                )
                 trial = Trial(len(terms), split[1], truth, labels, in_view[best], scores)
                 yield Setting(method, top, weighting.name, name), trial
 

@@ -33,13 +33,16 @@ def selection_for_learning(options: dict[str, Any]) -> Selection:
     return selection
 
 
-def choose_terms(view: View, selection: Selection | None, filtering: Selection) -> Array:
+def choose_terms(
+    view: View, selection: Selection | None, filtering: Selection, comparing: bool = True
+) -> Array:
     """The terms of a vocabulary, best first. With no selection, all that pass the filters."""
     eligible = filters.eligible(view, filters.hiding(view, filtering))
     if selection is None:
         terms = np.flatnonzero(eligible)
     else:
-        require_comparison(view)
+        if comparing:
+            require_comparison(view)
         terms = select(view, selection, eligible)[0].terms
     if not len(terms):
         why = best_score(view, selection) if selection else "Loosen the filters."

@@ -49,7 +49,10 @@ class TrainedModel(NamedTuple):
         neighbours: int | None,
     ) -> "TrainedModel":
         check_classifier(classifier, neighbours)
-        terms, documents = np.sort(choose_terms(view, selection, selection)), np.flatnonzero(view.labels.sizes)
+        terms, documents = (
+            np.sort(choose_terms(view, selection, selection)),
+            np.flatnonzero(view.labels.sizes),
+        )
         features = Features.fit(view, terms, weighting, sublinear)
         counts, vectors = features.of_documents(view, terms, documents)
         members, multilabel = view.members(documents), view.counts.is_multilabel
@@ -96,7 +99,9 @@ class TrainedModel(NamedTuple):
 
     def save(self, path: Path) -> None:
         if path.is_dir() or (path.exists() and path.stat().st_size and not _is_model(path)):
-            raise TcfsError(f"{path} exists and is not a model, so it was left alone. Name another.")
+            raise TcfsError(
+                f"{path} exists and is not a model, so it was left alone. Name another."
+            )
         (analyzer, terms, weights), fitted = self.features, self.classifier
         header = {
             "format": FORMAT,
@@ -128,7 +133,9 @@ class TrainedModel(NamedTuple):
         try:
             return cls._of_arrays(path, {name: array.copy() for name, array in file.items()})
         except (KeyError, ValueError, TypeError) as error:
-            raise DamagedError(f"{path} is damaged: its parts do not fit. Train it again.") from error
+            raise DamagedError(
+                f"{path} is damaged: its parts do not fit. Train it again."
+            ) from error
 
     @classmethod
     def _of_arrays(cls, path: Path, arrays: dict[str, Array]) -> "TrainedModel":
@@ -141,7 +148,9 @@ class TrainedModel(NamedTuple):
         terms, classes = Strings(arrays["terms"]), header["classes"]
         name, multilabel, commonest, neighbours = header["classifier"]
         voters = []
-        for part, width in (("vectors", len(terms)), ("members", len(classes))) if neighbours else ():
+        for part, width in (
+            (("vectors", len(terms)), ("members", len(classes))) if neighbours else ()
+        ):
             pieces = tuple(arrays[f"{part}/{piece}"] for piece in SPARSE_PARTS)
             voters.append(sparse.csr_array(pieces, (len(pieces[2]) - 1, width)))
             voters[-1].check_format()

@@ -20,7 +20,9 @@ def expand(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Arra
     text = spelling(query.text)
     if kind == "FuzzyTerm":
         candidates = strings.starting_with(text[: query.prefixlength])
-        return candidates[_distances(text, strings.take(candidates), query.maxdist) <= query.maxdist]
+        return candidates[
+            _distances(text, strings.take(candidates), query.maxdist) <= query.maxdist
+        ]
     if kind == "Prefix":
         return strings.starting_with(text)
     # Folding would make a wildcard of the Chinese question mark, so that is escaped first.
@@ -38,7 +40,9 @@ def nearest(word: str, strings: Strings, weights: Array, count: int = 5) -> list
     most = max(1, min(len(word) // 2, 3))
     distances = _distances(word, strings, most)
     close = np.flatnonzero((distances <= min(most, len(word) - 1)) & (weights > 0))
-    return strings.tolist(close[np.lexsort((-weights[close].astype(int), distances[close]))[:count]])
+    return strings.tolist(
+        close[np.lexsort((-weights[close].astype(int), distances[close]))[:count]]
+    )
 
 
 def _distances(word: str, strings: Strings, most: int) -> Array:

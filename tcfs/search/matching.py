@@ -56,7 +56,9 @@ class _Evaluator:
             return found and Matches(self.view.mask & ~found.mask, 0.0)
         elif kind == "_NullQuery":
             return None
-        elif kind == "Every" or (query.fieldname == "content" and getattr(query, "text", "") == "*"):
+        elif kind == "Every" or (
+            query.fieldname == "content" and getattr(query, "text", "") == "*"
+        ):
             return Matches(self.view.mask, 0.0)
         elif query.fieldname == "content":
             found = self._content(kind, query)

@@ -7,8 +7,10 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from tcfs import limits
 from tcfs.analysis.characters import LAST_POINT, characters, code_points, is_han
 from tcfs.arrays import Array
+from tcfs.errors import UsageError
 from tcfs.index.postings import Postings
 from tcfs.index.view import View
 
@@ -45,7 +47,9 @@ class Run:
 
     def postings(self, view: View) -> Postings:
         found = [np.empty(0, np.int64)]
-        for documents, stream, offsets in view.collection.stream_batches(_holding_all(view, self.terms)):
+        for documents, stream, offsets in view.collection.stream_batches(
+            _holding_all(view, self.terms)
+        ):
             ends = self.positions(stream, offsets)[1]
             found.append(documents[np.searchsorted(offsets, ends, "right") - 1])
         return Postings.single(*np.unique(np.concatenate(found), return_counts=True))
@@ -91,7 +95,9 @@ def words_of(view: View, text: str) -> list[str]:
     """The terms of typed text. A word is looked up as typed, and cut only if that misses."""
     pieces, words = text.split(), []
     while pieces:
-        for size in range(min(len(pieces), LONGEST_USER_WORD if view.analyzer.user_dict else 1), 0, -1):
+        for size in range(
+            min(len(pieces), LONGEST_USER_WORD if view.analyzer.user_dict else 1), 0, -1
+        ):
             if (word := _indexed(view, " ".join(pieces[:size]))) is not None:
                 words.append(word)
                 break
@@ -116,7 +122,20 @@ def pattern_of(view: View, text: str, slop: int = 1, unbroken: bool = False) -> 
     return AnyOf(np.array(found)) if len(found) == 1 else Run(found, slop, unbroken)
 
 
-def other_cuts(view: View, text: str) -> Iterator[Run]:
+def pattern_for_counting(view: View, text: str) -> Pattern:
+    """A word as `term` and `kwic` take it: across punctuation only if it holds some itself."""
+    if len(text) > limits.QUERY_CHARACTERS:
+        raise UsageError(f"A word to look up has at most {limits.QUERY_CHARACTERS:,} characters.")
+    pattern = pattern_of(view, text, unbroken=not re.search(r"[^\w\s]", text))
+    if pattern is None:
+        raise UsageError(f'"{text}" has no letter or digit, and only words that do are indexed.')
+    if len(pattern.terms) == 1 or pattern.postings(view).sizes.sum():
+        return pattern
+    found = {run: run.postings(view).sizes.sum() for run in _other_cuts(view, text)}
+    return max(found, key=found.__getitem__) if any(found.values()) else pattern
+
+
+def _other_cuts(view: View, text: str) -> Iterator[Run]:
     """Every way to spell a word with two or three terms. Context can change how it is cut."""
     word = view.analyzer.spelling(text)
     if len(word) <= LONGEST_RESPLIT and any(map(is_han, word)) and not view.analyzer.overlaps:

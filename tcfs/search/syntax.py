@@ -80,7 +80,9 @@ def _spelt(token: re.Match[str], fields: Sequence[str]) -> str:
         name = name if name in fields else ALIASES.get(name, name)
         if name not in fields:
             cause = f'There is no field "{name}" (quote text that holds a colon). '
-            raise pointing(f"{cause}The fields are {', '.join(fields)}", token.string, token.start())
+            raise pointing(
+                f"{cause}The fields are {', '.join(fields)}", token.string, token.start()
+            )
         return f"{name}:"
     if token["marks"] is not None:
         return f'"{" ".join((token["phrase"] or token["curly"] or "").split())}"{token["marks"]}'

@@ -1,8 +1,8 @@
 """The 2x2 tables of many (term, class) pairs at once, as float64 arrays made when first used.
 
-               in class   elsewhere
-    has term       A          B         df = A + B
-    lacks it       C          D         n = A + C,  N = A + B + C + D
+           in class   elsewhere
+has term       A          B         df = A + B
+lacks it       C          D         n = A + C,  N = A + B + C + D
 """
 
 from functools import cached_property

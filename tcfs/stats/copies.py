@@ -13,7 +13,9 @@ SPLIT_FIELD = "split"
 def duplicates(catalog: Catalog, mask: Array) -> Array:
     """Every copy but one of a text with the same labels. One outside training is the one to stay."""
     splits = catalog.field(SPLIT_FIELD)
-    training = splits.holding(np.flatnonzero([bool(re.search("(?i)train", n)) for n in splits.names.tolist()]))
+    training = splits.holding(
+        np.flatnonzero([bool(re.search("(?i)train", n)) for n in splits.names.tolist()])
+    )
     documents = np.flatnonzero(mask)
     documents = documents[np.argsort(training[documents], kind="stable")]
     keys = catalog["digests"] ^ catalog.signatures([CLASS_FIELD])

@@ -41,7 +41,9 @@ def hiding(view: View, selection: Selection) -> dict[str, Array]:
         if source != "none":
             hidden[f"--stopwords {source}"] = _listed(view, _stop_words(source))
     if selection.min_length > 1:
-        hidden[f"--min-length {selection.min_length}"] = view.traits["term_length"] < selection.min_length
+        hidden[f"--min-length {selection.min_length}"] = (
+            view.traits["term_length"] < selection.min_length
+        )
     if not selection.keep_numbers:
         hidden["no --keep-numbers"] = view.traits["term_is_number"]
     if selection.pos:
@@ -107,4 +109,6 @@ def _tags(view: View) -> tuple[list[str], Array]:
     known[theirs] = codes
     is_latin = vocabulary.data[vocabulary.offsets[:-1]] < 0x80
     guessed = len(names) + is_latin
-    return [*names.astype(str).tolist(), "x", "eng"], np.where(known[ours] < 0, guessed, known[ours])
+    return [*names.astype(str).tolist(), "x", "eng"], np.where(
+        known[ours] < 0, guessed, known[ours]
+    )

@@ -96,7 +96,9 @@ def _relative_tails(a: Array, b: Array, c: Array, d: Array, tails: Array) -> Non
         term = total = 1.0
         moved = 0
         while term > total * NEGLIGIBLE:
-            term *= (b[row] - moved) * (c[row] - moved) / ((a[row] + moved + 1) * (d[row] + moved + 1))
+            term *= (
+                (b[row] - moved) * (c[row] - moved) / ((a[row] + moved + 1) * (d[row] + moved + 1))
+            )
             total += term
             moved += 1
         tails[row] = total

@@ -50,7 +50,9 @@ class Selection:
     )
     hide: tuple[str, ...] = option((), list, "WORD", "Leave this word out. Repeatable.")
     keep_numbers: bool = option(False, bool, "", "Let numbers compete.")
-    pos: tuple[str, ...] = option((), list, "TAGS", "Parts of speech, such as n,v; n covers nr, ns.")
+    pos: tuple[str, ...] = option(
+        (), list, "TAGS", "Parts of speech, such as n,v; n covers nr, ns."
+    )
     classes: tuple[str, ...] = option((), list, "NAME", "List only this class. Repeatable.")
     direction: str = option("positive", DIRECTIONS, "", "Terms a class favours, or avoids.")
     phrases: bool = option(False, bool, "", "Let runs of two or three terms compete.")

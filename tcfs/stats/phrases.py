@@ -144,7 +144,9 @@ def _grow(stream: Array, places: Array, terms: int, least_df: int) -> Iterator[t
 
 
 @kernel
-def _openings(stream: Array, offsets: Array, documents: Array, begins: Array, places: Array) -> None:
+def _openings(
+    stream: Array, offsets: Array, documents: Array, begins: Array, places: Array
+) -> None:
     found = 0
     for row in range(len(documents)):
         for place in range(offsets[row], offsets[row + 1]):
@@ -172,9 +174,12 @@ def _extend(
     for run in range(len(runs.offsets) - 1):
         distinct = 0
         for at in range(runs.offsets[run], runs.offsets[run + 1]):
-            place, document = (runs.occurrences[at] & PLACE) + depth, runs.occurrences[at] >> PLACE_BITS
+            place, document = (
+                (runs.occurrences[at] & PLACE) + depth,
+                runs.occurrences[at] >> PLACE_BITS,
+            )
             continues = place < len(stream) and not (depth and stream[place] & 1)
-            word = next_words[at] = stream[place] >> 1 if continues else NO_WORD
+            word = next_words[at] = np.int64(stream[place] >> 1) if continues else NO_WORD
             if continues:
                 if not tallies[3 * word]:
                     seen[distinct] = word

@@ -47,7 +47,11 @@ def with_phrases(view: View, selection: Selection) -> View:
     from tcfs.stats.phrases import PhraseView
 
     least = max(2, selection.min_df)
-    if selection.measure.scope == "class" and selection.direction == "positive" and not selection.fdr:
+    if (
+        selection.measure.scope == "class"
+        and selection.direction == "positive"
+        and not selection.fdr
+    ):
         least = max(least, selection.least_in_class(int(view.counts["class_docs"].min())))
     return remembered(view, ("phrases", least), lambda: PhraseView(view, least))
 
@@ -59,7 +63,9 @@ def select(view: View, selection: Selection, eligible: Array | None = None) -> l
     if selection.measure.scope != "class":
         return [_global_list(view, selection, eligible)]
     if selection.combine in (None, "round-robin"):
-        lists = [_class_list(view, selection, *each) for each in _candidates(view, selection, eligible)]
+        lists = [
+            _class_list(view, selection, *each) for each in _candidates(view, selection, eligible)
+        ]
         return [_take_turns(view, lists, selection.size)] if selection.combine else lists
     return [_combined_list(view, selection, eligible)]
 
@@ -77,12 +83,17 @@ def best_score(view: View, selection: Selection) -> str:
     return f"The best {loose.measure.name} score was {score:.4g}, for {view.vocabulary[term]}."
 
 
-def _candidates(view: View, selection: Selection, eligible: Array) -> Iterator[tuple[Scored, Array]]:
+def _candidates(
+    view: View, selection: Selection, eligible: Array
+) -> Iterator[tuple[Scored, Array]]:
     """Each class's scored pairs, and the rows of those that pass."""
     measure = selection.measure if selection.measure.scope == "class" else MEASURES["chi2"]
     for scored in scored_classes(view, selection, measure):
         tests = passing(scored, selection, eligible).values()
-        yield scored, np.flatnonzero(functools.reduce(np.logical_and, tests, eligible.take(scored.terms)))
+        yield (
+            scored,
+            np.flatnonzero(functools.reduce(np.logical_and, tests, eligible.take(scored.terms))),
+        )
 
 
 def _class_list(view: View, selection: Selection, scored: Scored, rows: Array) -> Ranking:

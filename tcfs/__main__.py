@@ -1,0 +1,3 @@
+from tcfs.cli import main
+
+main()
