@@ -50,7 +50,8 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         stem: str | None = None,
         simplify: bool = False,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        for name, value in list(locals().items())[1:]:
+            setattr(self, name, value)
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         self.fit_transform(X, y)
@@ -83,7 +84,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
 
 
 def score_func(method: Any = "chi2", **options: Any) -> Callable[[Any, Any], Array]:
-    """A score function for `SelectKBest` over a count matrix. By default a term's best class counts.
+    """A score function for `SelectKBest` over counts. By default a term's best class counts.
 
     `cover` and `combine="round-robin"` give an order, so their scores are reversed ranks.
     """

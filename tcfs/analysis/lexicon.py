@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tcfs.analysis.spans import Spans, Text, point_at
 from tcfs.analysis.characters import LAST_POINT
+from tcfs.analysis.spans import Spans, Text, point_at
 from tcfs.arrays import Array
 from tcfs.arrays.kernels import kernel, step
 from tcfs.arrays.strings import Strings

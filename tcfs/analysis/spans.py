@@ -1,6 +1,6 @@
 """Tokens as stretches of an array of code points, and which of them become terms."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Spans(NamedTuple):
 
 
 @step
-def point_at(text: Text, at: int) -> int:
+def point_at(text: Text, at: int) -> Any:
     """The code point, as an index into the character tables."""
     return min(text.points[np.uint64(at)], np.uint32(LAST_POINT))
 

@@ -27,7 +27,7 @@ class Finding(NamedTuple):
 class Auditing(Scope):
     @scoped
     def audit(self, list: str | None = None) -> Table:
-        """A row for each finding; or, given a kind of finding to `list`, for each of its documents."""
+        """A row for each finding; or, given a kind to `list`, for each of its documents."""
         if list is not None and list not in FINDINGS:
             raise unknown("finding", list, FINDINGS)
         findings = [
@@ -70,7 +70,7 @@ class Auditing(Scope):
         elif kind == "tiny":
             tiny = np.flatnonzero(view.counts["class_docs"] < TINY_CLASS)
             if names := view.labels.names.tolist(tiny):
-                detail = f"{plural(len(names), 'class')} with under {TINY_CLASS} documents: {some(names)}"
+                detail = f"Classes with under {TINY_CLASS} documents: {some(names)}"
                 remedy = self._command("relabel", *(f"{name}=other" for name in names[:20]))
                 yield Finding(kind, np.flatnonzero(view.labels.holding(tiny)), detail, remedy)
         elif len(documents := np.flatnonzero(self._faulty(kind))):

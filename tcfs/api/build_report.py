@@ -51,7 +51,7 @@ def _details(folder: Path, changes: Changes, prune: bool) -> Iterator[str]:
         fate = "were dropped" if prune else "were kept; --prune drops them"
         yield f"The missing documents, which are no longer in their source, {fate}."
     if changes.stayed_deleted:
-        yield f"Left out {plural(changes.stayed_deleted, 'deleted document')}; --reset restores them."
+        yield f"Left out {plural(changes.stayed_deleted, 'deleted document')}; --reset restores."
     if changes.damaged:
         yield (
             f"Damaged: {plural(changes.damaged, 'document')} with bytes that could not be decoded. "

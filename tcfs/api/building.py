@@ -77,7 +77,7 @@ def build(
         transaction = None if dry_run else stack.enter_context(Transaction(folder, generation))
         stack.enter_context(workers)
         changes = update.take_in(
-            revision, requests, transaction and folder.resolve(), workers, prune
+            revision, requests, None if dry_run else folder.resolve(), workers, prune
         )
         if transaction and revision.changes_anything():
             revision.commit(transaction, workers)
@@ -99,7 +99,7 @@ def cut(
 
 
 def demo(index: StrPath) -> Index:
-    """Build and open an index of the sample corpus: 150 model-written, model-labelled news items."""
+    """Build and open an index of the sample: 150 model-written, model-labelled news items."""
     build(index, DEMO_CORPUS, source_name="demo", keep="year", encoding="utf-8")
     return Index(index)
 

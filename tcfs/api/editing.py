@@ -23,7 +23,7 @@ class Editing(Auditing):
         damaged: bool = False,
         dry_run: bool = False,
     ) -> Summary:
-        """Delete the documents that match the queries, are in the classes and have any of the faults.
+        """Delete the documents that match the queries and classes and have any of the faults.
 
         They stay deleted when their source is built again.
         """
@@ -71,7 +71,7 @@ class Editing(Auditing):
         if self._queries:
             raise UsageError("relabel renames whole classes, so it cannot follow where().")
         known = self.refresh()._catalog.labels.names.tolist()
-        new_names = {}
+        new_names: dict[str, str] = {}
         for rename in renames:
             pairs = [_split(rename, known)] if isinstance(rename, str) else rename.items()
             new_names |= {str(old): tidy(new) for old, new in pairs}

@@ -59,7 +59,7 @@ class Exporting(Searching):
                         for number, text, a, b in zip(
                             batch.tolist(), texts, offsets, offsets[1:], strict=False
                         ):
-                            fields = {
+                            fields: Row = {
                                 "filename": catalog.filenames[number],
                                 "_stored_content": text,
                             }

@@ -32,7 +32,7 @@ class Learning(Scope):
         sublinear: bool = False,
         **options: Any,
     ) -> "Vectors":
-        """Every document as a weighted unit vector over the selected terms, which are in term order.
+        """Every document as a weighted unit vector over the selected terms, in term order.
 
         With no method and `top=0`, or with no classes to compare, all terms are kept.
         """
@@ -165,8 +165,8 @@ class Learning(Scope):
         digests = self._catalog["digests"]
         leaked = int(np.isin(digests[testing], digests[training]).sum())
         message = (
-            f"The split overlaps: {leaked:,} of {plural(len(testing), 'test document')} are copies of "
-            "a training text, which flatters the scores. See tcfs audit."
+            f"The split overlaps: {leaked:,} of {plural(len(testing), 'test document')} are "
+            "copies of a training text, which flatters the scores. See tcfs audit."
         )
         return [message] * bool(leaked)
 

@@ -48,7 +48,7 @@ class Model:
         found = list(self._predictions(sources, reading, skipped))
         if unknown := sum(not each.has_known_term for *_, each in found):
             skipped.append(
-                f"{plural(unknown, 'text')} held no term that the model knows, and got its commonest class."
+                f"{plural(unknown, 'text')} held no known term, and got the commonest class."
             )
         rows = [
             (

@@ -1,4 +1,4 @@
-"""Tables for people: aligned for a terminal, wide characters included, or as HTML for a notebook."""
+"""Tables for people: aligned for a terminal, wide characters included, or as HTML."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -70,7 +70,8 @@ class Scorecard(Table):
 
     def _best_in_words(self) -> str:
         method, top, weighting, classifier = self.best
-        return f"{method} with {plural(top, 'term') if top else 'all its terms'}, {weighting} and {classifier}"
+        size = plural(top, "term") if top else "all its terms"
+        return f"{method} with {size}, {weighting} and {classifier}"
 
     def _explain(self) -> list[str]:
         how = f"Mean and standard deviation over {len(self._folds)} folds. " * (

@@ -27,12 +27,13 @@ def methods() -> Table:
     from tcfs.learn.classifiers import CLASSIFIERS
     from tcfs.learn.weighting import WEIGHTINGS
 
-    rows = [
+    rows: list[tuple[str | None, ...]] = [
         (name, "selection", "class" if each.scope == "class" else "global", each.summary)
         for name, each in MEASURES.items()
     ]
-    for kind, registry in (("weighting", WEIGHTINGS), ("classifier", CLASSIFIERS)):
-        rows += [(name, kind, None, function.__doc__ or "") for name, function in registry.items()]  # type: ignore[attr-defined,misc]
+    registries: dict[str, dict[str, Any]] = {"weighting": WEIGHTINGS, "classifier": CLASSIFIERS}
+    for kind, registry in registries.items():
+        rows += [(name, kind, None, function.__doc__ or "") for name, function in registry.items()]
     return Table.of(("name", "kind", "scope", "description"), rows)
 
 
@@ -96,7 +97,7 @@ class Statistics(Scope):
             if inside.sum() in (0, len(view.documents)):
                 which = "every" if inside.any() else "no"
                 raise TcfsError(
-                    f"--target {target} matches {which} document, so there is nothing to compare with."
+                    f"--target {target} matches {which} document: there is nothing to compare with."
                 )
             return view.relabelled(Keywords.of([(REST,), (TARGET,)]).take(inside.astype(int)))
 

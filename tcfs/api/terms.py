@@ -51,7 +51,7 @@ class Terms(Statistics, Searching):
         if not terms:
             raise UsageError("Name a word to look up.")
         selection = Selection.of(options) if explain or options else None
-        view = self._compared(selection and selection.target)
+        view = self._compared(options.get("target"))
         words = [_count(view, term) for term in terms]
         parts = [_columns(view, word) for word in words]
         if selection and len(view.classes) > 1:
@@ -160,7 +160,8 @@ def _in_words(
     )
     for label in _favouring(part)[:CLASSES_TOLD] if len(part["class"]) > 1 else ():
         row = {name: values[label] for name, values in part.items()}
-        line = f"{row['class']}: {percent(row['rate'])} here, {percent(row['rate_elsewhere'])} elsewhere"
+        here, elsewhere = percent(row["rate"]), percent(row["rate_elsewhere"])
+        line = f"{row['class']}: {here} here, {elsewhere} elsewhere"
         if selection and row["rank"]:
             line += f"; rank {row['rank']:,} by {selection.measure.name}"
         elif selection:

@@ -11,6 +11,7 @@ from tcfs.arrays.files import replacing
 from tcfs.errors import UsageError
 
 SUFFIXES = (".npz", ".svm", ".libsvm")
+SPARSE_PARTS = ("data", "indices", "indptr", "shape")
 
 
 class Vectors(NamedTuple):
@@ -22,20 +23,16 @@ class Vectors(NamedTuple):
     members: Any  # documents x classes, with a 1 for each label
 
     def save(self, path: StrPath) -> None:
-        """As .npz, which `scipy.sparse.load_npz` reads, or as LIBSVM with its names in PATH.json."""
+        """As .npz, for `scipy.sparse.load_npz`, or as LIBSVM with its names in PATH.json."""
         path = Path(path).expanduser()
         names = {name: getattr(self, name) for name in ("terms", "labels", "filenames", "classes")}
         if path.suffix.lower() not in SUFFIXES:
             raise UsageError(f"{path} must end in one of {', '.join(SUFFIXES)}.")
         with replacing(path) as draft, open(draft, "wb") as file:
             if path.suffix.lower() == ".npz":
-                parts = {
-                    name: getattr(self.matrix, name)
-                    for name in ("data", "indices", "indptr", "shape")
-                }
-                np.savez(
-                    file, format=b"csr", **parts, **{n: np.array(v, str) for n, v in names.items()}
-                )
+                parts = {name: getattr(self.matrix, name) for name in SPARSE_PARTS}
+                parts |= {name: np.array(values, str) for name, values in names.items()}
+                np.savez(file, format=b"csr", **parts)
                 return
             from sklearn.datasets import dump_svmlight_file
 

@@ -96,7 +96,7 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], types: tuple
 
 @functools.cache
 def _definition(module: str) -> tuple[Any, ...]:
-    """All that a module's kernels are compiled from: its source, its imports' and the compiler's."""
+    """What a module's kernels are compiled from: its source, its imports' and the compiler's."""
     names = vars(sys.modules[module])
     modules = {module} | {getattr(value, "__module__", None) or "" for value in names.values()}
     files = [sys.modules[name].__file__ for name in sorted(modules) if name.startswith("tcfs.")]

@@ -46,7 +46,8 @@ def term(
     selection_options(),
     SCOPE,
     OUTPUT,
-    example="select indexes/demo --top 10\nselect indexes/demo --method ichi --combine max -o terms.xlsx",
+    example="select indexes/demo --top 10\n"
+    "select indexes/demo --method ichi --combine max -o terms.xlsx",
 )
 def select(index: IndexPath, **options: Any) -> Any:
     """List the terms that define each class."""

@@ -29,7 +29,8 @@ UPDATING = [
     UPDATING,
     DRY_RUN,
     OUTPUT,
-    example="build indexes/news corpus/\nbuild indexes/shop reviews.xlsx --label-column 类别 --keep 年份",
+    example="build indexes/news corpus/\n"
+    "build indexes/shop reviews.xlsx --label-column 类别 --keep 年份",
 )
 def build(
     index: IndexPath,

@@ -46,11 +46,11 @@ class Cluster(Workers):
         future: Future[Result] = self._client.submit(call, pure=False, key=toc.new_name("segment"))
         return future
 
-    def result(self, future: Future[Result]) -> Result:
+    def result(self, future: Future[Any]) -> Any:
         last_seen = time.monotonic()
         while time.monotonic() - last_seen < IDLE_SECONDS:
             try:
-                result, done = future.result(timeout=1)  # type: ignore[misc]
+                result, done = future.result(timeout=1)
             except TimeoutError:
                 if self._client.nthreads():
                     last_seen = time.monotonic()
@@ -62,7 +62,7 @@ class Cluster(Workers):
                 ) from error
             else:
                 self.advance(done)
-                return result  # type: ignore[no-any-return]
+                return result
         raise TcfsError(f"The cluster at {self._address} has no workers. Start some.")
 
 

@@ -18,7 +18,7 @@ FULL = 0xFF
 
 
 class Postings(NamedTuple):
-    """Lists for some terms, with documents numbered across segments. Lists may have gaps between."""
+    """Lists for some terms, perhaps with gaps between. Documents are numbered across segments."""
 
     starts: Array
     ends: Array

@@ -62,7 +62,8 @@ def index_entries(
     indexed, readable, damaged = np.zeros((3, len(entries)), bool)
     digests = np.zeros(len(entries), np.uint64)
     encodings: Counter[str] = Counter()
-    problems, samples = [], []
+    problems: list[tuple[str, str]] = []
+    samples: list[str] = []
     sizes = np.array([entry.size for entry in entries])
     for step in split_by_weight(sizes, STEP_BYTES):
         readings = read_entries(entries[step], options)

@@ -30,7 +30,7 @@ def parse_memory(memory: str | int) -> int:
 
 
 class Workers:
-    """Runs tasks whose last argument is a monitor. Leaving the block stops them at their next step."""
+    """Runs tasks whose last argument is a monitor. Leaving the block stops them."""
 
     def __init__(
         self,

@@ -78,7 +78,7 @@ def prtfidf(shares: Any, members: Any, multilabel: bool) -> Linear:
 
 @classifier
 def fknn(vectors: Any, members: Any, multilabel: bool) -> Linear:
-    """Fuzzy kNN: the 35 nearest by cosine vote, each by its similarity over its distance squared."""
+    """Fuzzy kNN: the 35 nearest by cosine vote, by similarity over distance squared."""
     return centroid(vectors, members, multilabel)  # kept only to explain the votes
 
 
@@ -184,7 +184,7 @@ def check_classifier(name: str, neighbours: int | None) -> None:
 
 
 def _class_sums(vectors: Any, members: Any, multilabel: bool) -> tuple[Array, Array]:
-    """A row and a size for each class; and, if `multilabel`, after them those of each one's rest."""
+    """A row and a size for each class; then, if `multilabel`, those of each one's rest."""
     sums, sizes = (vectors.T @ members).T.toarray().astype(float), members.sum(axis=0).astype(float)
     if not multilabel:
         return sums, sizes

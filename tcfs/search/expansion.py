@@ -36,7 +36,7 @@ def expand(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Arra
 
 
 def nearest(word: str, strings: Strings, weights: Array, count: int = 5) -> list[str]:
-    """The strings of some weight that are spelt most like a word; the heavier first among equals."""
+    """The strings of some weight that are spelt most like a word, the heavier first."""
     most = max(1, min(len(word) // 2, 3))
     distances = _distances(word, strings, most)
     close = np.flatnonzero((distances <= min(most, len(word) - 1)) & (weights > 0))

@@ -1,15 +1,15 @@
-"""Passages that recur word for word in one class, such as a site's disclaimer or a catalogue header.
+"""Passages that recur word for word in one class, such as a disclaimer or a catalogue header.
 
 Every clause (the terms between two breaks) is hashed and counted as if it were a term. The most
 telling ones are then widened to all the text that their occurrences have in common.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from tcfs.arrays import Array
 from tcfs.arrays.ranges import offsets_of
@@ -112,6 +112,6 @@ def _agreed(texts: list[str]) -> str:
     """The longest beginning that four in five share, up to a line end and never half a clause."""
     texts, span = sorted(texts), max(1, len(texts) * 4 // 5)
     windows = zip(texts, texts[span - 1 :], strict=False)
-    shared = max((os.path.commonprefix(pair) for pair in windows), key=len)
+    shared = max((one[: Prefix.similarity(one, other)] for one, other in windows), key=len)
     line, ended, _ = shared.replace("\r", "\n").partition("\n")
     return line if ended or shared in texts else re.sub(r"\w+$", "", line)

@@ -11,7 +11,7 @@ SPLIT_FIELD = "split"
 
 
 def duplicates(catalog: Catalog, mask: Array) -> Array:
-    """Every copy but one of a text with the same labels. One outside training is the one to stay."""
+    """Every copy but one of a text with the same labels. One outside training stays."""
     splits = catalog.field(SPLIT_FIELD)
     training = splits.holding(
         np.flatnonzero([bool(re.search("(?i)train", n)) for n in splits.names.tolist()])

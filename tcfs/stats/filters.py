@@ -92,7 +92,7 @@ def _listed(view: View, words: Iterable[str]) -> Array:
 
 
 def _tagged(view: View, wanted: tuple[str, ...]) -> Array:
-    """Terms whose tag begins with a wanted one. A word in no dictionary is eng or x, as in jieba."""
+    """Terms whose tag begins with a wanted one. A word in no dictionary is eng or x."""
     names, codes = remembered(view, "tags", lambda: _tags(view))
     for tag in wanted:
         if not any(name.startswith(tag) for name in names):

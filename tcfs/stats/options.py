@@ -126,7 +126,8 @@ def _checked(name: str, value: Any, kind: Any, most: float, **_: str) -> Any:
         raise unknown(name, value, kind)
     if kind in (int, float):
         least = -math.inf if name == "min_score" else 0
-        if not isinstance(value, Integral if kind is int else Real) or not least <= value <= most:
+        is_number = isinstance(value, Integral if kind is int else Real)
+        if not (is_number and least <= value <= most):
             what = "a whole number" if kind is int else "a number"
             bounds = "" if least else " from 0" + (f" to {most}" if most < math.inf else "")
             raise UsageError(f"{flag_of(name)} is {what}{bounds}, not {value!r}.")

@@ -127,7 +127,7 @@ def _grow(stream: Array, places: Array, terms: int, least_df: int) -> Iterator[t
     runs = Runs(places[:0], places[:0], np.array([0, len(places)]), places)
     for depth in range(LONGEST):
         room = len(runs.occurrences)
-        longer = Runs(*np.empty((3, room // least_df + 1), np.int64), np.empty(room, np.int64))
+        longer = Runs(*(np.empty(size, np.int64) for size in [room // least_df + 1] * 3 + [room]))
         scratch = np.zeros(3 * terms, np.int64), np.empty(terms, np.int64), np.empty(room, np.int64)
         found = _extend(stream, runs, depth, least_df, *scratch, longer)
         offsets = longer.offsets[: found + 1]
