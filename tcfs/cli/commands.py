@@ -21,7 +21,7 @@ Group = Sequence[inspect.Parameter]
 def option(name: str, kind: Any, metavar: str, help: str, *flags: str) -> inspect.Parameter:
     """An option that reaches the API only if it is given, so that the API's default holds."""
     if isinstance(kind, tuple):
-        kind = Literal[kind]
+        kind, metavar = Literal[kind], "|".join(kind)
     hint = list[str] if kind is list else kind
     info = typer.Option(
         *(flags or [flag_of(name)]), metavar=metavar or None, help=help, show_default=False

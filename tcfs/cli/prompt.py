@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
@@ -56,8 +55,8 @@ class Suggestions(Completer):
             return list(index.info()["fields"])
         if previous in KINDS:
             return [row["name"] for row in tcfs.methods() if row["kind"] == KINDS[previous]]
-        if choices := getattr(options.get(previous), "choices", ()):
-            return list(choices)
+        if "|" in options.get(previous, ""):
+            return options[previous].split("|")
         commands = [*self.commands, "help", "exit"] if before in ([], ["help"]) else []
         return [*commands, *(index.complete(start) if start else ())]
 
@@ -66,9 +65,10 @@ class Suggestions(Completer):
 
 
 @functools.cache
-def _options(name: str) -> dict[str, Any]:
-    parameters = application([name]).commands[name].params
-    return {flag: each.type for each in parameters for flag in each.opts if flag.startswith("--")}
+def _options(name: str) -> dict[str, str]:
+    """Each flag of a command, and how its help shows its value."""
+    flags = [(flag, p.metavar) for p in application([name]).commands[name].params for flag in p.opts]
+    return {flag: value or "" for flag, value in flags if flag.startswith("--")}
 
 
 def _history() -> History:
