@@ -4,15 +4,15 @@ import importlib
 from pathlib import Path
 from typing import Any
 
+from tcfs.api.charts import Charts
 from tcfs.api.editing import Editing
 from tcfs.api.exporting import Exporting
 from tcfs.api.learning import Learning
 from tcfs.api.scope import scoped
 from tcfs.api.table import StrPath, Summary, plural
-from tcfs.api.terms import Terms
 
 
-class Index(Terms, Learning, Editing, Exporting):
+class Index(Charts, Learning, Editing, Exporting):
     """One commit of an index. Any number of threads may read it at once.
 
     Each reading call also takes `where=QUERY` and `by=FIELD`.
