@@ -59,6 +59,14 @@ class Analyzer:
         terms = self.stemmed(lexicon.terms().tolist())
         return [terms[number] for number in (stream >> 1).tolist()]
 
+    def check(self) -> None:
+        """Fail on a bad dictionary or stemmer before any work is done."""
+        self.stemmed([entry.word for entry in self.user_words[:1]])
+
+    def prepare(self) -> None:
+        """Load the tables and kernels now, in a thread where Ctrl-C can stop their compiling."""
+        self.cut("")
+
     def spelling(self, text: str) -> str:
         """Text as terms are spelt, character for character, but neither cut nor stemmed."""
         return lower(self.simplified(text))

@@ -33,7 +33,11 @@ STATES = "BEMS"  # begin, end, middle, single: alphabetical, because jieba break
 IMPOSSIBLE = -3.14e100
 TABLE_VERSION = 1
 
-USER_LINE = re.compile(r"(.+?)(?:\s+([0-9]+))?(?:\s+([a-z]+))?")
+USER_LINE = re.compile(r"(.+?)(?: ([0-9]+))?(?: ([a-z]+|(?<=[0-9] )[A-Z]{1,2}))?")
+# The same three parts as a spreadsheet saves them.
+USER_CELLS = re.compile(
+    r'("?)(.+?)\1 *[\t,;] *"?([0-9]*)(?:\.0+)?"?(?: *(?:[\t,;]|(?<=\t)) *"?([A-Za-z]*)"?)?[\t,;]*'
+)
 
 
 class UserWord(NamedTuple):
@@ -52,16 +56,9 @@ class Dictionary(NamedTuple):
 
 
 def parse_user_words(lines: Iterable[str]) -> list[UserWord]:
-    """Read jieba's `word [frequency] [tag]`. `new york` and `iPhone 15` are read both ways."""
-    words = []
-    for line in lines:
-        line = "".join(map(fold, line)).strip()
-        if not (match := USER_LINE.fullmatch(line)):
-            continue
-        word, frequency, tag = match.groups()
-        words.append(UserWord(word, int(frequency) if frequency else None, tag or ""))
-        if word[-1].isascii() and "\t" not in line and bool(frequency) != bool(tag):
-            words.append(UserWord(line, None, ""))
+    """Read jieba's `word [frequency] [tag]`, with spaces between the parts or as cells."""
+    folded = ("".join(map(fold, line)).strip() for line in lines)
+    words = [word for line in folded for word in _readings(line)]
     for word, _, _ in words:
         if len(word) > limits.TERM_CHARACTERS or "\0" in word:
             raise TcfsError(
@@ -69,6 +66,26 @@ def parse_user_words(lines: Iterable[str]) -> list[UserWord]:
                 f"a word is text of at most {limits.TERM_CHARACTERS} characters."
             )
     return words
+
+
+def _readings(line: str) -> list[UserWord]:
+    """What a line may mean. `new york` and `iPhone 15` are both a word and a word with details."""
+    if cells := USER_CELLS.fullmatch(line):
+        _, line, frequency, tag = cells.groups()
+        if frequency or tag:
+            return [_user_word(line, frequency, tag)]
+    line = " ".join(line.split())
+    if not (parts := USER_LINE.fullmatch(line)):
+        return []
+    entry = _user_word(*parts.groups())
+    is_jiebas = entry.frequency is not None and 0 < len(entry.tag) <= 2
+    if entry.word != line and entry.word[-1].isascii() and not is_jiebas:
+        return [entry, UserWord(line, None, "")]
+    return [entry]
+
+
+def _user_word(word: str, frequency: str | None, tag: str | None) -> UserWord:
+    return UserWord(word, int(frequency) if frequency else None, (tag or "").lower())
 
 
 @functools.lru_cache(maxsize=8)

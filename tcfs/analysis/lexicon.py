@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tcfs.analysis.characters import LAST_POINT
-from tcfs.analysis.spans import Spans, Text, point_at
+from tcfs.analysis.spans import Spans, Text
 from tcfs.arrays import Array
 from tcfs.arrays.kernels import kernel, step
 from tcfs.arrays.strings import Strings
@@ -48,11 +48,11 @@ class Lexicon:
         """The stream of these tokens: term number << 1 | break."""
         stream = np.empty(len(spans.starts), np.uint32)
         done = 0
-        while (done := _intern(text, self._lower, spans, breaks, self._table, stream, done)) < len(
-            stream
-        ):
+        while True:
+            done = _intern(text, self._lower, spans, breaks, self._table, stream, done)
+            if done == len(stream):
+                return stream
             self._grow()
-        return stream
 
     def terms(self) -> Strings:
         offsets = self._table.offsets[: self._table.size[0] + 1]
@@ -113,9 +113,8 @@ def next_slot(slots: Array, slot: np.uint64) -> np.uint64:
 
 @step
 def lowered(text: Text, lower: Array, at: int) -> int:
-    return (
-        lower[point_at(text, at)] if text.points[np.uint64(at)] <= LAST_POINT else text.points[at]
-    )
+    point = text.points[np.uint64(at)]
+    return lower[point] if point <= LAST_POINT else point
 
 
 @step

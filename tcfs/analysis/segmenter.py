@@ -10,24 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tcfs.analysis.characters import (
-    DIGIT,
-    DOT,
-    FIRST_HAN,
-    HAN,
-    LATIN,
-    LETTER,
-    MARK,
-    OTHER_SYMBOL,
-    PERCENT,
-)
+from tcfs.analysis.characters import DIGIT, DOT, HAN, LATIN, LETTER, MARK, OTHER_SYMBOL, PERCENT
 from tcfs.analysis.dictionary import BANNED, FIRST_WEIGHT, Dictionary
 from tcfs.analysis.spans import Spans, Text, emit, kind_at, point_at, run_end
 from tcfs.analysis.trie import NO_WORD, ROOT, Trie, child, value_of
+from tcfs.analysis.viterbi import BEGIN, END, SINGLE, label_unknown_run
 from tcfs.arrays import Array
 from tcfs.arrays.kernels import kernel, step
 
-BEGIN, END, MIDDLE, SINGLE = range(4)
 CARRIAGE_RETURN, LINE_FEED = 13, 10
 
 
@@ -154,11 +144,8 @@ def likeliest_words(cutter: Cutter, count: int, first: int, last: int) -> int:
 @step
 def best_path(cutter: Cutter, first: int, last: int) -> None:
     """From the end backwards, the word at each position that starts the likeliest path."""
-    text, (words, weights), (scores, lengths, _) = (
-        cutter.text,
-        cutter.dictionary[:2],
-        cutter.scratch,
-    )
+    text, words, weights = cutter.text, cutter.dictionary.words, cutter.dictionary.weights
+    scores, lengths, _ = cutter.scratch
     scores[last - first] = 0.0
     for start in range(last - 1, first - 1, -1):
         best, length = -np.inf, 1
@@ -219,8 +206,8 @@ def ascii_token_end(text: Text, at: int, last: int) -> int:
 
 @step
 def cut_unknown_run(cutter: Cutter, count: int, first: int, last: int) -> int:
-    label_unknown_run(cutter, first, last)
-    start = done = first
+    label_unknown_run(cutter.text, cutter.dictionary, cutter.scratch.states, first, last)
+    start = first
     for at in range(first, last):
         state = cutter.scratch.states[at - first]
         if state in (BEGIN, SINGLE):
@@ -232,39 +219,6 @@ def cut_unknown_run(cutter: Cutter, count: int, first: int, last: int) -> int:
             else:
                 count = emit(cutter.spans, count, start, done)
     return count
-
-
-@step
-def label_unknown_run(cutter: Cutter, first: int, last: int) -> None:
-    """Viterbi's algorithm: leave each character's likeliest state in `scratch.states`."""
-    model, states = cutter.dictionary, cutter.scratch.states
-    row = (point_at(cutter.text, first) - FIRST_HAN) * 4
-    begin = model.start[BEGIN] + model.emission[row + BEGIN]
-    end = model.start[END] + model.emission[row + END]
-    middle = model.start[MIDDLE] + model.emission[row + MIDDLE]
-    single = model.start[SINGLE] + model.emission[row + SINGLE]
-    for at in range(first + 1, last):
-        row = (point_at(cutter.text, at) - FIRST_HAN) * 4
-        to_begin, from_begin = likelier(model, row, BEGIN, END, end, SINGLE, single)
-        to_end, from_end = likelier(model, row, END, BEGIN, begin, MIDDLE, middle)
-        to_middle, from_middle = likelier(model, row, MIDDLE, BEGIN, begin, MIDDLE, middle)
-        to_single, from_single = likelier(model, row, SINGLE, END, end, SINGLE, single)
-        begin, end, middle, single = to_begin, to_end, to_middle, to_single
-        states[at - first] = from_begin | from_end | from_middle | from_single
-    state = SINGLE if single >= end else END
-    for at in range(last - first - 1, -1, -1):
-        states[at], state = state, states[at] >> 2 * state & 3
-
-
-@step
-def likelier(
-    model: Dictionary, row: int, state: int, one: int, one_score: float, other: int, score: float
-) -> tuple[float, int]:
-    """The better of the two ways into a state: its score, and its back pointer in place."""
-    emission = model.emission[np.uint64(row + state)]
-    by_one = one_score + model.transition[one * 4 + state] + emission
-    by_other = score + model.transition[other * 4 + state] + emission
-    return (by_other, other << 2 * state) if by_other >= by_one else (by_one, one << 2 * state)
 
 
 @step

@@ -13,7 +13,8 @@ from tcfs.arrays import Array
 from tcfs.arrays.files import ArrayFile, replacing, write_arrays
 from tcfs.errors import DamagedError
 
-_deriving = threading.RLock()
+# Kernels load under this lock too. Deriving a table runs kernels, so two locks could deadlock.
+DERIVING = threading.RLock()
 
 
 def cache_folder() -> Path:
@@ -25,7 +26,7 @@ def cache_folder() -> Path:
 def cached(name: str, key: object, derive: Callable[[], Mapping[str, Array]]) -> dict[str, Array]:
     """The arrays that `derive` returns, kept under the repr of everything they depend on."""
     path = cache_folder() / f"{name}-{xxh3_128_hexdigest(repr(key).encode())}"
-    with _deriving:
+    with DERIVING:
         with suppress(OSError, DamagedError):
             return dict(ArrayFile(path))
         _announce(path.parent)
@@ -45,7 +46,7 @@ def _announce(folder: Path) -> None:
         "Compiling for this machine. It takes some seconds, "
         + (
             "the first time only."
-            if os.access(folder, os.W_OK)
-            else f"each time: {folder} is read-only. Set TCFS_CACHE_DIR to a writable folder."
+            if os.path.isdir(folder) and os.access(folder, os.W_OK)
+            else f"each time: {folder} cannot be written. Set TCFS_CACHE_DIR to a writable folder."
         )
     )

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
+import llvmlite.binding as llvm
 import numba
 import numpy as np
 from numba import types
@@ -12,6 +13,8 @@ from numba.np.arrayobj import populate_array
 
 # With no reference counts and no exceptions, the code needs nothing from Numba's runtime.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+MEMORY_FUNCTIONS = {"memcpy", "memmove", "memset", "memcmp"}
 
 _registered: set[Callable[..., Any]] = set()
 
@@ -41,7 +44,21 @@ def compile_kernel(
         return 0 if result is None else result
 
     compiled = numba.cfunc(types.int64(types.CPointer(types.int64)), **OPTIONS)(entry)
-    return compiled.inspect_llvm(), compiled.native_name
+    module = compiled.inspect_llvm()
+    if needed := _outside_symbols(module):
+        raise TypeError(
+            f"The kernel {function.__name__} needs {', '.join(needed)} from outside itself. "
+            "A kernel may not allocate, raise or call into a library."
+        )
+    return module, compiled.native_name
+
+
+def _outside_symbols(text: str) -> list[str]:
+    """What the module uses but does not define. LLVM aborts the process if it cannot find one."""
+    module = llvm.parse_assembly(text)
+    values = [*module.functions, *module.global_variables]
+    declared = {value.name for value in values if value.is_declaration}
+    return sorted(name for name in declared - MEMORY_FUNCTIONS if not name.startswith("llvm."))
 
 
 def _type_of(value: Any) -> Any:

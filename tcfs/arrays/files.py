@@ -41,6 +41,8 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> int:
 class ArrayFile(Mapping[str, Array]):
     """The arrays of one file, read-only. The mapping lasts as long as any of them is in use."""
 
+    remedy = "Restore it, or make it again."
+
     def __init__(self, path: Path, expected: int | None = None) -> None:
         self.path = path
         with open(path, "rb") as file:
@@ -80,14 +82,15 @@ class ArrayFile(Mapping[str, Array]):
         return np.frombuffer(self._bytes, dtype, length, offset)
 
     def verify(self) -> None:
-        """Check every byte, padding included."""
+        """Check every byte, padding included, even those that were sound before."""
+        self._verified.clear()
         for name, (_, offset, _, _) in self._directory.items():
             end = offset + self[name].nbytes
             if any(self._bytes[end : end + -end % ALIGNMENT]):
                 raise self.damaged(f"the padding after {name} is altered")
 
     def damaged(self, how: str) -> DamagedError:
-        return DamagedError(f"{self.path} is damaged: {how}. Restore it, or build it again.")
+        return DamagedError(f"{self.path} is damaged: {how}. {self.remedy}")
 
 
 @contextmanager

@@ -10,20 +10,18 @@ allocates nothing, raises nothing, checks no bounds, and returns an integer or n
 import ctypes
 import functools
 import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from tcfs.arrays.cache import cached
+from tcfs.arrays.cache import DERIVING, cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 STEPS: list[Callable[..., Any]] = []
 _ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
-_loading = threading.Lock()
 
 
 def step(function: Function) -> Function:
@@ -76,7 +74,7 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], types: tuple
         code = machine.emit_object(llvm.parse_assembly(module))
         return {"code": np.frombuffer(code, "u1"), "symbol": np.frombuffer(symbol.encode(), "u1")}
 
-    with _loading:
+    with DERIVING:
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         triple = llvm.get_process_triple()
@@ -97,9 +95,13 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], types: tuple
 @functools.cache
 def _definition(module: str) -> tuple[Any, ...]:
     """What a module's kernels are compiled from: its source, its imports' and the compiler's."""
-    names = vars(sys.modules[module])
-    modules = {module} | {getattr(value, "__module__", None) or "" for value in names.values()}
-    files = [sys.modules[name].__file__ for name in sorted(modules) if name.startswith("tcfs.")]
-    files.append(str(Path(__file__).with_name("compiler.py")))
-    constants = [item for item in names.items() if isinstance(item[1], int | float)]
-    return [Path(str(file)).read_bytes() for file in files], constants
+    homes = {getattr(value, "__module__", None) for value in vars(sys.modules[module]).values()}
+    ours = {module} | {name for name in homes if name and name.startswith("tcfs.")}
+    modules = [sys.modules[name] for name in sorted(ours)]
+    files = [
+        *(Path(str(each.__file__)) for each in modules),
+        Path(__file__).with_name("compiler.py"),
+    ]
+    names = [item for each in modules for item in vars(each).items()]
+    constants = [(name, value) for name, value in names if isinstance(value, int | float)]
+    return [file.read_bytes() for file in files], constants
