@@ -38,18 +38,19 @@ def report(
         f"{folder} {'would hold' if dry_run else 'holds'} {plural(len(catalog), 'document')} in "
         f"{plural(len(catalog.labels.names), 'class')}: "
         f"{', '.join(f'{count:,} {name}' for name, count in counted.items())} ({seconds:.1f} s).",
-        *_details(folder, changes, prune),
+        *_details(folder, changes, prune, dry_run),
     ]
     return Summary(facts, text, _warnings(revision, changes))
 
 
-def _details(folder: Path, changes: Changes, prune: bool) -> Iterator[str]:
+def _details(folder: Path, changes: Changes, prune: bool, dry_run: bool) -> Iterator[str]:
     yield from changes.notes
     if encodings := [f"{n:,} {name}" for name, n in changes.encodings.most_common() if name]:
         yield f"Files read: {', '.join(encodings)}."
     if changes.missing:
-        fate = "were dropped" if prune else "were kept; --prune drops them"
-        yield f"The missing documents, which are no longer in their source, {fate}."
+        were = "would be" if dry_run else "were"
+        fate = "dropped" if prune else "kept; --prune drops them"
+        yield f"The missing documents, which are no longer in their source, {were} {fate}."
     if changes.stayed_deleted:
         yield f"Left out {plural(changes.stayed_deleted, 'deleted document')}; --reset restores."
     if changes.damaged:

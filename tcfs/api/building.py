@@ -2,8 +2,9 @@
 
 import dataclasses
 import os
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,15 @@ import numpy as np
 from tcfs.analysis import Analyzer
 from tcfs.api.build_report import report
 from tcfs.api.index import Index
-from tcfs.api.table import StrPath, Summary
+from tcfs.api.table import StrPath, Summary, some
 from tcfs.corpus import ReadOptions, read_lines
+from tcfs.corpus.names import tidy
 from tcfs.errors import DamagedError, TcfsError, UsageError, unknown
 from tcfs.index import update
 from tcfs.index.catalog import Catalog
 from tcfs.index.revision import Revision
 from tcfs.index.snapshot import Snapshot
+from tcfs.index.toc import REMEDY
 from tcfs.index.transaction import Transaction, generation_of, require_empty
 from tcfs.index.workers import DEFAULT_MEMORY, Workers
 
@@ -64,18 +67,17 @@ def build(
             "Add --rebuild to cut all its documents again."
         )
     revision.analyzer, revision.recut = wanted, rebuild
-    requests = _requests(revision, sources, read_options(reading), source_name, reset)
-    sizes, done = [each.source.size for each in requests], []
-
-    def advance(step: int) -> None:
-        done.append(step)
-        if progress:
-            progress(sum(done), None if None in sizes else sum(filter(None, sizes)))
+    options = read_options(reading)
+    requests = _requests(revision, sources, options, source_name, reset, prune)
+    if not sources and options != ReadOptions():
+        warnings += _not_read_again(revision)
 
     with ExitStack() as stack:
+        advance = _advancing(progress, [each.source.size for each in requests])
         workers = _workers(None if dry_run else scheduler, folder, jobs, memory, advance)
+        stack.callback(workers.close)
         transaction = None if dry_run else stack.enter_context(Transaction(folder, generation))
-        stack.enter_context(workers)
+        stack.enter_context(workers)  # so that they stop before the transaction clears up
         changes = update.take_in(
             revision, requests, None if dry_run else folder.resolve(), workers, prune
         )
@@ -94,12 +96,18 @@ def cut(
     index: StrPath | None = None,
 ) -> list[str]:
     """The terms of a text, as a build with these options, or the given index, makes them."""
-    base = Snapshot.open(Path(index)).analyzer if index else DEFAULT_ANALYZER
+    base = Snapshot.open(Path(index).expanduser()).analyzer if index else DEFAULT_ANALYZER
     return analyzer_for(analyzer, user_dict, stem, simplify, base).cut(text)
 
 
 def demo(index: StrPath) -> Index:
     """Build and open an index of the sample: 150 model-written, model-labelled news items."""
+    folder = Path(index).expanduser()
+    known = Snapshot.open(folder).manifest["sources"] if generation_of(folder) else []
+    if any(each["name"] != "demo" for each in known):
+        raise TcfsError(
+            f"{folder} holds a corpus of yours, so it was left alone. Name a new folder."
+        )
     build(index, DEMO_CORPUS, source_name="demo", keep="year", encoding="utf-8")
     return Index(index)
 
@@ -114,14 +122,29 @@ def analyzer_for(
     """`base` with what is given changed. "none" removes a dictionary or stemmer."""
     changes: dict[str, Any] = {"name": name, "simplify": simplify}
     if user_dict is not None:
-        is_path = isinstance(user_dict, str | os.PathLike)
-        lines = [] if user_dict == "none" else read_lines(user_dict) if is_path else user_dict
-        changes["user_dict"] = "\n".join(lines)
+        changes["user_dict"] = "\n".join(_dictionary_lines(user_dict))
+    elif name == "whitespace":
+        changes["user_dict"] = ""
     analyzer = dataclasses.replace(base, **{k: v for k, v in changes.items() if v is not None})
     if stem is not None:
-        analyzer = dataclasses.replace(analyzer, stem=None if stem == "none" else stem.lower())
-    analyzer.stemmed([])  # so that a bad stemmer or dictionary fails before any work is done
+        stemmer = str(stem or "none").lower()
+        analyzer = dataclasses.replace(analyzer, stem=None if stemmer == "none" else stemmer)
+    analyzer.check()
     return analyzer
+
+
+def _dictionary_lines(user_dict: Any) -> list[str]:
+    if isinstance(user_dict, str | os.PathLike):
+        return [] if user_dict == "none" else read_lines(os.path.expanduser(user_dict))
+    if not isinstance(user_dict, Iterable):
+        raise UsageError("user_dict is a file, or a list of words or of (word, frequency, tag).")
+    entries = user_dict.items() if isinstance(user_dict, Mapping) else user_dict
+    lines = [
+        tidy("\t".join(map(tidy, entry)) if isinstance(entry, tuple | list) else entry)
+        for entry in entries
+    ]
+    # A set's order differs from one process to the next.
+    return list(filter(None, sorted(lines) if isinstance(user_dict, Set) else lines))
 
 
 def read_options(given: dict[str, Any]) -> ReadOptions:
@@ -144,7 +167,7 @@ def _revision(
     except DamagedError as error:
         if not (rebuild and has_sources):
             raise
-        cause = str(error).split(". Restore")[0]
+        cause = str(error).removesuffix(f". {REMEDY}")
         return blank, [f"{cause}. The index now holds only these sources, read with these options."]
 
 
@@ -154,15 +177,37 @@ def _requests(
     options: ReadOptions,
     name: str | None,
     reset: bool,
+    prune: bool,
 ) -> list[update.Request]:
     if name and len(sources) != 1:
         raise UsageError("--source-name names one source. Build the others separately.")
     named = [(source, name) for source in sources]
-    if not sources and not (revision.old and revision.recut and options == ReadOptions()):
+    only_recut = revision.old and revision.recut and options == ReadOptions()
+    if not sources and (reset or prune or not only_recut):
         named = [(each["location"], each["name"]) for each in revision.sources if each["location"]]
         if not named:
             raise UsageError("Name a corpus to read: tcfs build INDEX CORPUS")
     return update.distinct([update.request(revision, s, options, n, reset) for s, n in named])
+
+
+def _not_read_again(revision: Revision) -> list[str]:
+    names = [each["name"] for each in revision.sources if not each["location"]]
+    return [f"The options did not reach {some(names)}: no file holds it."] if names else []
+
+
+def _advancing(progress: Progress | None, sizes: list[int | None]) -> Callable[[int], None]:
+    """What workers tell of each step, from any thread."""
+    total = None if None in sizes else sum(filter(None, sizes))
+    done, lock = 0, threading.Lock()
+
+    def advance(step: int) -> None:
+        nonlocal done
+        if progress:
+            with lock:
+                done += step
+                progress(done, total)
+
+    return advance
 
 
 def _workers(scheduler: str | None, folder: Path, *settings: Any) -> Workers:

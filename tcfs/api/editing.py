@@ -1,6 +1,6 @@
 """The calls that change an index without reading its sources: `delete` and `relabel`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from tcfs.api.auditing import Auditing
 from tcfs.api.table import Summary, plural, some
 from tcfs.errors import UsageError, unknown
+from tcfs.index.catalog import CLASS_FIELD
+from tcfs.index.keywords import Keywords
 
 
 class Editing(Auditing):
@@ -37,15 +39,14 @@ class Editing(Auditing):
             "damaged": damaged,
         }
         faults = [scope._faulty(kind) for kind, wanted in flags.items() if wanted]
-        names = [classes] if isinstance(classes, str) else [*map(str, classes or ())]
+        names = [str(name) for name in _several(classes)]
         if not (scope._queries or names or faults):
             raise UsageError("Say what to delete: a query, --class, --duplicates and so on.")
         doomed = np.logical_or.reduce(faults) if faults else scope._view.mask
         if names:
-            self._require_classes(names)
-            doomed = doomed & self._catalog.labels.holding(
-                self._catalog.labels.names.find_all(names)
-            )
+            labels = self._catalog.field(self._field)
+            _require_classes(names, labels)
+            doomed = doomed & labels.holding(labels.names.find_all(names))
 
         catalog, documents = self._catalog, np.flatnonzero(doomed)
         revision = Revision.of(self._snapshot)
@@ -65,19 +66,13 @@ class Editing(Auditing):
 
     def relabel(self, *renames: Mapping[Any, Any] | str) -> Summary:
         """Rename or merge classes, given as a mapping or as OLD=NEW. Later builds follow suit."""
-        from tcfs.corpus.names import tidy
         from tcfs.index.revision import Revision
 
-        if self._queries:
-            raise UsageError("relabel renames whole classes, so it cannot follow where().")
-        known = self.refresh()._catalog.labels.names.tolist()
-        new_names: dict[str, str] = {}
-        for rename in renames:
-            pairs = [_split(rename, known)] if isinstance(rename, str) else rename.items()
-            new_names |= {str(old): tidy(new) for old, new in pairs}
-        if not new_names or not all(new_names.values()):
-            raise UsageError("Give each class a new name, as in: tcfs relabel INDEX OLD=NEW")
-        self._require_classes(list(new_names))
+        if self._queries or self._field != CLASS_FIELD:
+            raise UsageError("relabel renames whole classes, so it cannot follow where() or by().")
+        labels = self.refresh()._catalog.labels
+        new_names = _new_names(renames, labels.names.tolist())
+        _require_classes(new_names, labels)
         revision = Revision.of(self._snapshot)
         revision.catalog = revision.catalog.relabelled(new_names)
         earlier = {old: new_names.get(new, new) for old, new in revision.renames.items()}
@@ -85,11 +80,6 @@ class Editing(Auditing):
         self._commit(revision)
         now = revision.catalog.labels.names.tolist()
         return Summary({"classes": now}, [f"{plural(len(now), 'class')}: {some(now, 20)}."])
-
-    def _require_classes(self, names: list[str]) -> None:
-        known = self._catalog.labels.names.tolist()
-        for name in set(names).difference(known):
-            raise unknown("class", name, known)
 
     def _commit(self, revision: Any) -> None:
         from tcfs.index.transaction import Transaction
@@ -104,7 +94,35 @@ class Editing(Auditing):
             self._open()
 
 
+def _several(given: Any) -> list[Any]:
+    if isinstance(given, Iterable) and not isinstance(given, str | Mapping):
+        return list(given)
+    return [] if given is None else [given]
+
+
+def _require_classes(names: Iterable[str], labels: Keywords) -> None:
+    for name in names:
+        if labels.names.find(name) is None:
+            raise unknown("class", name, labels.names.tolist())
+
+
+def _new_names(renames: Iterable[Any], known: list[str]) -> dict[str, str]:
+    from tcfs.corpus.names import tidy
+
+    new_names: dict[str, str] = {}
+    for rename in (each for given in renames for each in _several(given)):
+        pairs = rename.items() if isinstance(rename, Mapping) else [_split(str(rename), known)]
+        for old, new in pairs:
+            if new_names.setdefault(tidy(old), tidy(new)) != tidy(new):
+                raise UsageError(f'The class "{old}" is given two new names. Choose one.')
+    if not new_names or not all(new_names.values()):
+        raise UsageError("Give each class a new name, as in: tcfs relabel INDEX OLD=NEW")
+    return new_names
+
+
 def _split(rename: str, known: list[str]) -> tuple[str, str]:
     """A class's own name may hold an equals sign."""
     old = max((name for name in known if rename.startswith(f"{name}=")), key=len, default=None)
-    return rename.partition("=")[::2] if old is None else (old, rename[len(old) + 1 :])
+    if old is not None:
+        return old, rename[len(old) + 1 :]
+    return rename.partition("=" if "=" in rename else "＝")[::2]

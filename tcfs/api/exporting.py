@@ -29,6 +29,12 @@ class Exporting(Searching):
             self._export_whoosh(path)
         elif path.suffix.lower() not in (".jsonl", ".ndjson"):
             raise UsageError(f"{path} must end in .jsonl. For a Whoosh index, use --whoosh FOLDER.")
+        elif str(path.resolve()) in [
+            each["location"] for each in self._snapshot.manifest["sources"]
+        ]:
+            raise TcfsError(
+                f"{path} is a source of this index, so it was left alone. Name another."
+            )
         else:
             with replacing(path) as draft, open(draft, "w", encoding="utf-8", newline="") as file:
                 file.writelines(
@@ -44,32 +50,37 @@ class Exporting(Searching):
 
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise TcfsError(f"{folder} is not an empty folder, so it was left alone. Name another.")
-        view, catalog = self._view, self._catalog
         # Stock Whoosh cannot cut Chinese, so its queries take words between spaces.
         schema = schema_for(
-            catalog.field_names, analysis.SpaceSeparatedTokenizer() | analysis.LowercaseFilter()
+            self._catalog.field_names,
+            analysis.SpaceSeparatedTokenizer() | analysis.LowercaseFilter(),
         )
         with replacing(folder) as draft:
             draft.mkdir()
             try:
                 with index.create_in(str(draft), schema).writer(limitmb=256) as writer:
-                    for batch, stream, offsets in view.collection.stream_batches(view.documents):
-                        terms = view.vocabulary.take(stream >> 1).tolist()
-                        texts = view.collection.texts(batch)
-                        for number, text, a, b in zip(
-                            batch.tolist(), texts, offsets, offsets[1:], strict=False
-                        ):
-                            fields: Row = {
-                                "filename": catalog.filenames[number],
-                                "_stored_content": text,
-                            }
-                            for name in catalog.field_names:
-                                if values := catalog.field(name).values(number):
-                                    stored = values if len(values) > 1 else values[0]
-                                    fields |= {name: values, f"_stored_{name}": stored}
-                            writer.add_document(content=terms[a:b], **fields)
+                    for fields in self._whoosh_documents():
+                        writer.add_document(**fields)
                 if folder.exists():
                     folder.rmdir()
             except BaseException:
                 shutil.rmtree(draft)
                 raise
+
+    def _whoosh_documents(self) -> Iterator[Row]:
+        """Whoosh indexes a list as it is, and stores the `_stored_` value in its place."""
+        view = self._view
+        for batch, stream, offsets in view.collection.stream_batches(view.documents):
+            terms = view.vocabulary.take(stream >> 1).tolist()
+            texts = view.collection.texts(batch)
+            for number, text, start, end in zip(batch, texts, offsets, offsets[1:], strict=False):
+                content = {"content": terms[start:end], "_stored_content": text}
+                yield content | self._whoosh_keywords(number)
+
+    def _whoosh_keywords(self, document: int) -> Row:
+        fields: Row = {"filename": self._catalog.filenames[document]}
+        for name in self._catalog.field_names:
+            if values := self._catalog.field(name).values(document):
+                fields[name] = values
+                fields[f"_stored_{name}"] = values if len(values) > 1 else values[0]
+        return fields

@@ -12,6 +12,7 @@ from tcfs.arrays.strings import Strings
 from tcfs.corpus.entries import Entry
 from tcfs.errors import DamagedError
 from tcfs.index.keywords import Keywords
+from tcfs.index.toc import REMEDY
 
 CLASS_FIELD = "classname"
 STRINGS = ("keys", "filenames")
@@ -92,7 +93,7 @@ class Catalog:
             field = Keywords(Strings(names), codes, offsets)
             named = codes.view(np.uint32).max(initial=0) < max(len(field.names), 1)
             if not (named and len(offsets) == len(self) + 1 and are_offsets(offsets, len(codes))):
-                raise DamagedError(f"The field {name} is damaged. Build the index again.")
+                raise DamagedError(f"The field {name} is damaged. {REMEDY}")
             self._fields[name] = field
         return self._fields[name]
 

@@ -35,9 +35,9 @@ class Cluster(Workers):
         self.jobs = max(self.jobs, sum(self._client.nthreads().values()))
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._client.close()
-        super().__exit__()
+        super().close()
 
     def submit(self, task: Callable[..., Result], *arguments: Any) -> Future[Result]:
         self._token.touch()

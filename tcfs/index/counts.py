@@ -130,10 +130,8 @@ def count(
 def _count_lists(lists: Postings, first: int, labels: Keywords, most: int) -> dict[str, Array]:
     classes = len(labels.names)
     room = int(np.minimum(lists.sizes * most, classes).sum())
-    pairs, pair_classes = (
-        Pairs(*np.empty((len(Pairs._fields), room), np.int64)),
-        np.empty(room, "i4"),
-    )
+    pairs = Pairs(*np.empty((len(Pairs._fields), room), np.int64))
+    pair_classes = np.empty(room, np.int32)
     totals = Totals(*np.zeros((len(Totals._fields), len(lists.starts)), np.int64))
     latest = np.full(classes, -1)
     found = _tally(lists, first, labels.codes, labels.offsets, latest, pair_classes, pairs, totals)
@@ -181,10 +179,8 @@ def _tally(
             start, end = label_offsets[document], label_offsets[document + np.uint32(1)]
             occurrences += frequency
             if start == end:
-                unlabelled, unlabelled_occurrences = (
-                    unlabelled + 1,
-                    unlabelled_occurrences + frequency,
-                )
+                unlabelled += 1
+                unlabelled_occurrences += frequency
             for entry in range(start, end):
                 label = np.uint32(labels[np.uint64(entry)])
                 if latest[label] < earlier_pairs:

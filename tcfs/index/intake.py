@@ -31,6 +31,12 @@ class Seen(NamedTuple):
         catalogs, former, indexed = zip(*parts, strict=True)
         return cls(Catalog.join(catalogs), np.concatenate(former), np.concatenate(indexed))
 
+    def misses(self, held: Array) -> Array:
+        """The mask of those marked old documents that were not seen again."""
+        absent = held.copy()
+        absent[self.former[self.former != NEW]] = False
+        return absent
+
 
 class Intake:
     def __init__(
@@ -99,6 +105,8 @@ class Intake:
         self._workers.advance(sum(entry.size for entry in entries))
 
     def _start(self, entries: list[Entry], numbers: dict[str, int]) -> None:
+        if self._folder and not self._running:
+            self._revision.analyzer.prepare()
         former = [numbers.get(entry.key, NEW) for entry in entries]
         digests = self._revision.catalog["digests"].data
         known = [None if number == NEW else digests[number] for number in former]

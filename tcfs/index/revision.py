@@ -15,7 +15,6 @@ import numpy as np
 
 from tcfs.analysis import Analyzer
 from tcfs.arrays import Array
-from tcfs.arrays.files import ArrayFile
 from tcfs.arrays.strings import Strings, merge_sorted
 from tcfs.index.catalog import Catalog
 from tcfs.index.collection import Collection
@@ -24,6 +23,7 @@ from tcfs.index.postings import SEGMENT_DOCUMENTS
 from tcfs.index.segment import Segment
 from tcfs.index.snapshot import Snapshot
 from tcfs.index.tasks import Part, rewrite
+from tcfs.index.toc import IndexFile
 from tcfs.index.transaction import Transaction
 from tcfs.index.vocabulary import describe_terms
 from tcfs.index.workers import Workers
@@ -66,7 +66,7 @@ class Revision:
     def commit(self, transaction: Transaction, workers: Workers) -> None:
         parts = [*self._old_parts(transaction, workers), *self.added]
         vocabulary, term_maps = self._shared_vocabulary(parts)
-        files = [ArrayFile(transaction.folder / part.file[0], part.file[1]) for part in parts]
+        files = [IndexFile(transaction.folder / part.file[0], part.file[1]) for part in parts]
         segments = [Segment(f, terms, f.path) for f, terms in zip(files, term_maps, strict=True)]
         collection = Collection(vocabulary, segments)
         counts = count(
@@ -96,6 +96,8 @@ class Revision:
         if self.old is None:
             return []
         collection = self.old.collection
+        if self.recut:
+            self.analyzer.prepare()
         task = partial(
             rewrite, transaction.folder, collection, self.analyzer if self.recut else None
         )

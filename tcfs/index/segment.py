@@ -12,6 +12,7 @@ from tcfs.arrays.files import ArrayFile
 from tcfs.errors import DamagedError
 from tcfs.index.postings import PackedPostings
 from tcfs.index.streams import Streams
+from tcfs.index.toc import REMEDY
 
 
 def index_tokens(tokens: Tokens) -> dict[str, Array]:
@@ -66,6 +67,4 @@ class Segment:
             raise self._damaged("text blocks") from error
 
     def _damaged(self, part: str) -> DamagedError:
-        return DamagedError(
-            f"{self.path} is damaged: its {part} are not sound. Restore it, or build it again."
-        )
+        return DamagedError(f"{self.path} is damaged: its {part} are not sound. {REMEDY}")

@@ -8,7 +8,6 @@ import numpy as np
 
 from tcfs.analysis import Analyzer
 from tcfs.arrays import Array
-from tcfs.arrays.files import ArrayFile
 from tcfs.arrays.strings import Strings
 from tcfs.errors import DamagedError
 from tcfs.index import toc
@@ -38,7 +37,7 @@ class Snapshot:
     def __init__(self, folder: Path, manifest: toc.Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
-        self.files = [ArrayFile(folder / name, check) for name, check in toc.files_of(manifest)]
+        self.files = [toc.IndexFile(folder / name, check) for name, check in toc.files_of(manifest)]
         self.arrays = self.files[0]
         self.analyzer = Analyzer(**manifest["analyzer"])
         self.catalog = Catalog(Section(self.arrays, "catalog"))
@@ -53,9 +52,7 @@ class Snapshot:
             except FileNotFoundError as error:
                 # A writer removes a commit's files only after it has made a newer one.
                 if toc.latest_generation(folder) == generation:
-                    raise DamagedError(
-                        f"{error.filename} is missing. Restore it, or build again with --rebuild."
-                    ) from error
+                    raise DamagedError(f"{error.filename} is missing. {toc.REMEDY}") from error
 
     @property
     def generation(self) -> int:

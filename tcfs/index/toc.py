@@ -14,6 +14,7 @@ from typing import Any
 
 from xxhash import xxh3_64_digest
 
+from tcfs.arrays.files import ArrayFile
 from tcfs.errors import DamagedError, TcfsError
 
 FORMAT = 1
@@ -25,11 +26,19 @@ DATA_NAME = re.compile(r"(?:segment|commit|pending)-[0-9a-f]{16}\.tcfs")
 WHOOSH_HEADER = struct.pack("!3B2i3B", 4, 8, 4, -12345, -111, 2, 7, 4)
 CHECKSUM_BYTES = 8
 
+REMEDY = "Restore it, or read the corpus afresh: tcfs build INDEX CORPUS --rebuild"
+
 Manifest = dict[str, Any]
 
 
 class NoIndexError(TcfsError):
     """The folder holds no commit."""
+
+
+class IndexFile(ArrayFile):
+    """A commit's or a segment's arrays."""
+
+    remedy = REMEDY
 
 
 def toc_path(folder: Path, generation: int) -> Path:
@@ -71,9 +80,7 @@ def read(folder: Path, generation: int) -> Manifest:
     _, ours, tail = content.rpartition(_call("revive_segments"))
     if not ours and not any(map(DATA_NAME.fullmatch, os.listdir(folder))):
         raise TcfsError(f"{folder} is not a tcfs index: another program wrote {path.name}.")
-    damaged = DamagedError(
-        f"{path} is damaged, or tcfs did not write it. Restore it, or build again with --rebuild."
-    )
+    damaged = DamagedError(f"{path} is damaged, or tcfs did not write it. {REMEDY}")
     if xxh3_64_digest(content[:-CHECKSUM_BYTES]) != content[-CHECKSUM_BYTES:]:
         raise damaged
     try:

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tcfs.arrays import Array
 from tcfs.corpus import ReadOptions, Source, open_source, source_name
+from tcfs.corpus.names import tidy
 from tcfs.errors import TcfsError, UsageError
+from tcfs.index import identity
 from tcfs.index.catalog import Catalog
-from tcfs.index.identity import find_double, refuse_stranger
 from tcfs.index.intake import NEW, Intake, Seen
 from tcfs.index.revision import Revision
 from tcfs.index.workers import Workers
@@ -45,7 +47,7 @@ def request(
     revision: Revision, thing: Any, given: ReadOptions, name: str | None, reset: bool
 ) -> Request:
     """Open a source with the options it had before, and over them those given now."""
-    number = _number(revision, (name or "").strip() or source_name(thing))
+    number = _number(revision, tidy(name) or source_name(thing))
     options = given
     if number < len(revision.sources):
         if reset:
@@ -63,7 +65,8 @@ def distinct(requests: list[Request]) -> list[Request]:
         if not source.location and not each.named and source.name in by_name:
             each = each._replace(source=dataclasses.replace(source, name=f"{source.name}-{number}"))
         first = by_name.setdefault(each.source.name, each)
-        if first is not each and (first.source.location or None) != source.location:
+        same_place = source.location and source.location == first.source.location
+        if first is not each and not same_place:
             raise UsageError(
                 f'Two sources are named "{source.name}". Build them one at a time, each with its '
                 "own --source-name."
@@ -81,29 +84,30 @@ def take_in(
     """Read the sources and revise. New segments go to `folder`; with None, nothing is written."""
     changes, old = Changes(), revision.catalog
     found: list[Seen] = []
-    for source, options, named in requests:
+    for each in requests:
+        source, options, _ = each
         number = _number(revision, source.name)
         intake = Intake(revision, number, options, folder, workers)
         seen = intake.read(source)
-        held = old["sources"] == number
         if not len(seen.former) and not intake.stayed_deleted:
             name, why = intake.problems[0] if intake.problems else (source.name, "it is empty")
             raise TcfsError(f"{source.name} holds no documents. {name}: {why.rstrip('.')}.")
-        if named:
-            pass
-        elif number == len(revision.sources):
-            everything = Catalog.join([old, *(each.catalog for each in found)])
-            changes.warnings += _check_new(source, revision.sources, everything, seen)
-        elif not source.is_table or options.id_column:
-            refuse_stranger(source, revision.sources[number], int(held.sum()), seen)
+        held = old["sources"] == number
+        if number < len(revision.sources):
+            _recognise(each, revision.sources[number], old, held, seen, changes)
+            if not prune and seen.misses(held).any():
+                changes.warnings += _other_columns(each, revision.sources[number])
+        elif revision.sources:
+            changes.warnings += _admit(each, revision, found, seen)
         record = {"name": source.name, "location": source.location, "options": options.__dict__}
         revision.sources[number : number + 1] = [json.loads(json.dumps(record))]
         revision.added += intake.parts
         found.append(seen)
 
-        held[seen.former[seen.former != NEW]] = False
-        changes.missing += int(held.sum())
-        revision.kept &= ~(held & prune)
+        missing = seen.misses(held)
+        changes.missing += int(missing.sum())
+        if prune:
+            revision.kept &= ~missing
         changes.stayed_deleted += intake.stayed_deleted
         changes.encodings += intake.encodings
         changes.problems += intake.problems
@@ -132,17 +136,44 @@ def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:
     changes.damaged = int(fresh["damaged"].sum())
 
 
-def _check_new(
-    source: Source, records: list[dict[str, Any]], old: Catalog, seen: Seen
-) -> list[str]:
-    if not (double := find_double(source, records, old, seen)):
+def _recognise(
+    request: Request,
+    record: identity.Record,
+    old: Catalog,
+    held: Array,
+    seen: Seen,
+    changes: Changes,
+) -> None:
+    """Match a known source with the documents that the index holds from it."""
+    source, options, named = request
+    rekeyed = identity.may_be_rekeyed(source, options, record)
+    if rekeyed and (moved := identity.follow_moves(old, held, seen)):
+        changes.notes.append(
+            f"{source.name}: Found under a new path or id, and replaced: {moved:,}."
+        )
+    if not named and (options.id_column or not source.is_table):
+        identity.refuse_stranger(source, record, old, held, seen)
+
+
+def _other_columns(request: Request, record: identity.Record) -> list[str]:
+    """A row is known by its text, so text from other columns makes it another row."""
+    source, options, _ = request
+    if not source.location or list(options.text_column) == record["options"]["text_column"]:
         return []
-    if source.is_table:
-        return [f"{double} They are now in it twice; tcfs audit shows them."]
-    raise TcfsError(
-        f"{double} Build from that folder again, or give its name with --source-name if this is it "
-        f"renamed. To add them twice: --source-name {source.name}"
-    )
+    return [
+        f"{source.name} was read with other text columns before, and those documents are kept "
+        "beside the new ones. Build again with --prune to drop them."
+    ]
+
+
+def _admit(request: Request, revision: Revision, earlier: list[Seen], seen: Seen) -> list[str]:
+    """Compare a new source with the index and with those read before it. Returns warnings."""
+    source, options, named = request
+    held = Catalog.join([revision.catalog, *(each.catalog for each in earlier)])
+    warnings = list(identity.check_newcomer(source, named, revision.sources, held, seen))
+    if options.id_column and not warnings:
+        warnings += identity.check_ids(source, revision.sources, held, seen)
+    return warnings
 
 
 def _number(revision: Revision, name: str) -> int:

@@ -51,6 +51,9 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._stopping.set()
         self._pool.shutdown(cancel_futures=True)
 
