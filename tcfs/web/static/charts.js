@@ -17,7 +17,7 @@ const loadPlotly = () =>
   }));
 
 export async function drawCharts({ selection, shown }, answer, isStale) {
-  const label = shown.includes(state.get("focus")) ? state.get("focus") : shown[0];
+  const label = [state.get("focus"), state.get("in"), shown[0]].find((name) => shown.includes(name));
   const among = shown.slice(0, HEAT_CLASSES);
   const depth = HEAT_TERMS / Math.min(answer.lists.length, among.length);
   const leaders = [null, ...among].flatMap((name) => answer.rows.filter((row) => row.class === name && row.rank <= depth));

@@ -4,9 +4,18 @@ import { percent } from "./dom.js";
 import { say } from "./words.js";
 
 const COLOURS = { ink: "#1d2530", quiet: "#626c79", grid: "#edf0f3", backdrop: "#b9c1cb", favoured: "#17698c", avoided: "#b4532a" };
-const TICKS = [0, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1];
+const TICKS = [0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1];
 const MARGIN = { l: 56, r: 8, t: 8, b: 44 };
-const LABEL_HEIGHT = 15;
+const SIDES = {
+  "middle right": [1, 0],
+  "middle left": [-1, 0],
+  "top center": [0, 1],
+  "bottom center": [0, -1],
+  "top right": [1, 1],
+  "bottom right": [1, -1],
+};
+const LABEL_HEIGHT = 13;
+const DOT_RADIUS = 3;
 const ROW_HEIGHT = 17;
 
 // Plotly reads a subset of HTML in every string that it draws.
@@ -40,23 +49,23 @@ function rateAxis(title, reach, pixels) {
   };
 }
 
-/** Name the points in order, each to the right or the left, unless that would cover a name. */
-function labelled(points, xPixels, yPixels, width) {
-  const taken = [];
-  const isFree = (box) =>
-    box.left > 0 &&
-    box.right < width &&
-    !taken.some((other) => other.left < box.right && box.left < other.right && Math.abs(other.y - box.y) < LABEL_HEIGHT);
+/** Name the points in order, each on a side where it covers no other name and none of them. */
+function labelled(points, xPixels, yPixels, width, height) {
+  const around = (x, y, across, up) => ({ left: x - across, right: x + across, low: y - up, high: y + up });
+  const taken = points.map((point) => around(xPixels(point), yPixels(point), DOT_RADIUS, DOT_RADIUS));
+  const overlap = (a, b) => a.left < b.right && b.left < a.right && a.low < b.high && b.low < a.high;
+  const fits = (box) => box.left > 0 && box.right < width && box.low > 0 && box.high < height;
   return points.flatMap((point) => {
     const text = shortened(point.term, 16);
-    const [x, y, span] = [xPixels(point), yPixels(point), widthOf(text) + 8];
-    const sides = [
-      { side: "middle right", left: x - 3, right: x + span, y },
-      { side: "middle left", left: x - span, right: x + 3, y },
-    ];
-    const box = sides.find(isFree);
-    if (box) taken.push(box);
-    return box ? [{ ...point, text, side: box.side }] : [];
+    const [across, up] = [widthOf(text) / 2, LABEL_HEIGHT / 2];
+    for (const [side, [right, above]] of Object.entries(SIDES)) {
+      const box = around(xPixels(point) + right * (across + 5), yPixels(point) + above * (up + 4), across, up);
+      if (fits(box) && !taken.some((other) => overlap(box, other))) {
+        taken.push(box);
+        return [{ ...point, text, side }];
+      }
+    }
+    return [];
   });
 }
 
@@ -70,8 +79,9 @@ export function drawScatter(element, label, rows, height, onTerm) {
   const names = labelled(
     [...listed.slice(0, 40), ...outliers],
     (point) => ((point.x / xReach + 0.03) / 1.03) * wide,
-    (point) => (point.y / yReach / 1.03) * tall,
+    (point) => ((point.y / yReach + 0.03) / 1.03) * tall,
     wide,
+    tall,
   );
   const place = (some) => ({ x: some.map((point) => point.x), y: some.map((point) => point.y), type: "scatter" });
   const dots = (some, marker) => ({
@@ -113,7 +123,7 @@ export function drawHeatMap(element, rows, onTerm) {
   const cells = (value) => grid.map((line) => line.map((cell) => value(cell, line)));
   const widest = (names) => Math.max(...names.map((name) => widthOf(shortened(name, 14))));
   const left = widest(terms) + 14;
-  const slanted = widest(classes) + 6 > (element.clientWidth - left) / classes.length;
+  const slanted = widest(classes) + 14 > (element.clientWidth - left) / classes.length;
   const margin = { l: left, r: slanted ? 36 : 4, t: slanted ? 0.72 * widest(classes) + 20 : 26, b: 4 };
   // Numbered axes, or a term such as 2024 would be taken for a position.
   const axis = (names) => ({

@@ -3,8 +3,7 @@
 import { recall } from "./api.js";
 import { state } from "./state.js";
 
-const ALL_CLASSES_UP_TO = 12;
-const LARGEST_CLASSES = 8;
+const CLASSES_AT_ONCE = 12;
 
 /** The server's options and methods, and `whole`: the facts of the index before any search. */
 export const known = { options: [], methods: [], whole: null };
@@ -24,7 +23,7 @@ export async function currentQuestion() {
   const info = await recall("info", scope);
   const sizes = new Map(Object.entries(info.classes));
   const picked = state.getAll("classes").filter((name) => sizes.has(name));
-  const usual = sizes.size > ALL_CLASSES_UP_TO ? bySize(sizes).slice(0, LARGEST_CLASSES) : [...sizes.keys()];
+  const usual = sizes.size > CLASSES_AT_ONCE ? bySize(sizes).slice(0, CLASSES_AT_ONCE) : [...sizes.keys()];
   const target = searchAs("target");
   const shown = target ? ["target", "rest"] : picked.length ? picked : usual;
 

@@ -29,7 +29,7 @@ function opening() {
 
 function classSection(section, n) {
   const list = lists.find((each) => each.class === section.class);
-  const example = (row) => el("div.example", {}, contextLine(el("div"), row), el("span.quiet", {}, row.filename));
+  const example = (row) => el("div.example", {}, contextLine(el("div"), row), el("span.quiet", {}, el("bdi", {}, row.filename)));
   return el(
     "section",
     { id: `class-${n}` },
