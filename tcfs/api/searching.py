@@ -9,11 +9,12 @@ from tcfs.api.rendering import harmless
 from tcfs.api.scope import Scope, scoped
 from tcfs.api.table import Row, Table, plural, some
 from tcfs.arrays import Array
-from tcfs.errors import UsageError, unknown
+from tcfs.errors import UsageError
 from tcfs.index.catalog import CLASS_FIELD
 from tcfs.index.view import View
 from tcfs.search.matching import match
 from tcfs.search.patterns import Pattern, locate, pattern_for_counting
+from tcfs.stats.options import require_whole
 
 SNIPPET_CHARACTERS, SNIPPET_LEAD = 80, 12
 Span = tuple[int, int]
@@ -24,15 +25,17 @@ class Searching(Scope):
     def search(self, query: str, limit: int = 10) -> Table:
         """The best matches by BM25. The result's `total` and `per_class` count every match."""
         view = self._view
-        mask, scores, patterns = match(view, self._catalog, query)
+        mask, scores, patterns, remarks = match(view, self._catalog, query)
         matches = np.flatnonzero(mask)
         best, top_scores = _best(matches, np.broadcast_to(scores, mask.shape)[matches], limit)
-        return self._hits(view, best, top_scores, patterns, **_tally(view, matches, "hit"))
+        tally, warnings = _tally(view, matches, "hit"), () if len(matches) else remarks
+        return self._hits(view, best, top_scores, patterns, warnings=warnings, **tally)
 
     @scoped
     def kwic(self, term: str, limit: int = 20, width: int = 20) -> Table:
         """Occurrences of a word or phrase, with `width` characters on each side."""
-        _require_counts(limit=limit, width=width)
+        require_whole("limit", limit)
+        require_whole("width", width)
         view = self._view
         pattern = pattern_for_counting(view, term)
         frequencies, documents, _ = pattern.postings(view).compact()
@@ -42,7 +45,8 @@ class Searching(Scope):
         tally = _tally(
             view, documents, "document", f"{plural(int(frequencies.sum()), 'occurrence')} in "
         )
-        return Table({name: [row[name] for row in rows] for name in names}, **tally)
+        columns = {name: [row[name] for row in rows] for name in names}
+        return Table(columns, warnings=wildcard_warnings(view, [term]), **tally)
 
     @scoped
     def similar(self, filename: str, limit: int = 10) -> Table:
@@ -53,7 +57,10 @@ class Searching(Scope):
         scores = cosines(view, document)
         scores[document] = 0
         others = np.flatnonzero(scores)
-        return self._hits(view, *_best(others, scores[others], limit), ())
+        warnings = (
+            [] if len(others) else [f"No other document shares a telling term with {filename}."]
+        )
+        return self._hits(view, *_best(others, scores[others], limit), (), warnings=warnings)
 
     def document(self, filename: str, highlight: str | None = None) -> Row:
         """One document whole. `highlights` are the spans that match a query, if one is given."""
@@ -67,7 +74,9 @@ class Searching(Scope):
         row: Row = {"filename": catalog.filenames[document], "class": None, "text": text}
         for name in catalog.field_names:
             if values := catalog.field(name).values(document):
-                key = "class" if name == CLASS_FIELD else f"{name}_" if name in row else name
+                key = f"{name}_" if name in row else name
+                if name == CLASS_FIELD:
+                    key = "class"
                 row[key] = values if len(values) > 1 else values[0]
         return row
 
@@ -83,7 +92,14 @@ class Searching(Scope):
         ]
         if len(found) == 1:
             return found[0]
-        raise unknown("single document", wanted, [names[n] for n in found][:10] or names[:3])
+        if found:
+            several = some([names[n] for n in found])
+            raise UsageError(f'Several documents are named "{wanted}": {several}. Give one whole.')
+        from rapidfuzz import fuzz, process
+
+        near = [name for name, *_ in process.extract(wanted, names, scorer=fuzz.ratio, limit=3)]
+        hint = f"The nearest names: {', '.join(near)}." if near else "The index is empty."
+        raise UsageError(f'There is no document "{wanted}". {hint}')
 
     def _hits(
         self, view: View, best: Array, scores: Array, patterns: Sequence[Pattern], **details: Any
@@ -117,15 +133,18 @@ class Searching(Scope):
                 yield names | {name: harmless(part) for name, part in parts.items()}
 
 
-def _require_counts(**options: int) -> None:
-    for name, value in options.items():
-        if value < 0:
-            raise UsageError(f"--{name} is a whole number from 0, not {value}.")
+def wildcard_warnings(view: View, words: Sequence[str]) -> list[str]:
+    """For the calls that take words and not queries, where a star is mere punctuation."""
+    return [
+        f"The * of {word} was ignored. Wildcards work in tcfs search."
+        for word in words
+        if "*" in word and view.vocabulary.find(view.analyzer.normalize(word)) is None
+    ]
 
 
 def _best(documents: Array, scores: Array, limit: int) -> tuple[Array, Array]:
     """Equal scores keep the order of the index."""
-    _require_counts(limit=limit)
+    require_whole("limit", limit)
     if 0 < limit < len(scores):
         high = np.flatnonzero(scores >= np.partition(scores, -limit)[-limit])
         documents, scores = documents[high], scores[high]
@@ -140,7 +159,8 @@ def _tally(view: View, documents: Array, noun: str, opening: str = "") -> dict[s
 
     def notes() -> list[str]:
         classes = some([f"{name} {count:,}" for name, count in per_class.items()], 12)
-        return [f"{opening}{plural(len(documents), noun)}{': ' * bool(classes)}{classes}"]
+        total = opening + plural(len(documents), noun)
+        return [f"{total}: {classes}" if classes else total]
 
     return {"total": len(documents), "per_class": per_class, "notes": notes}
 

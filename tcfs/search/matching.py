@@ -21,6 +21,7 @@ class Matches(NamedTuple):
     mask: Array
     scores: Array | float  # 0 outside the mask
     patterns: tuple[Pattern, ...] = ()  # what to highlight
+    remarks: tuple[str, ...] = ()  # on what may have been mistyped
 
 
 def bm25_idf(doc_freq: Array, documents: int) -> Array:
@@ -33,10 +34,11 @@ def bm25_saturation(frequencies: Array, relative_lengths: Array) -> Array:
 
 def match(view: View, catalog: Catalog, query: str) -> Matches:
     fields = list(dict.fromkeys(["content", CLASS_FIELD, "filename", *catalog.field_names]))
-    matches = _Evaluator(view, catalog).evaluate(parse(query, fields))
+    evaluator = _Evaluator(view, catalog)
+    matches = evaluator.evaluate(parse(query, fields))
     if matches is None:
         raise UsageError(f"The query {query} has no letter or digit, and only those are indexed.")
-    return matches
+    return matches._replace(remarks=tuple(dict.fromkeys(evaluator.remarks)))
 
 
 class _Evaluator:
@@ -44,32 +46,50 @@ class _Evaluator:
 
     def __init__(self, view: View, catalog: Catalog) -> None:
         self.view, self.catalog = view, catalog
+        self.remarks: list[str] = []
 
     def evaluate(self, query: Any) -> Matches | None:
         kind = type(query).__name__
-        if kind in ("And", "Or", "AndNot", "AndMaybe", "Require"):
-            found = None
-            for part in filter(None, map(self.evaluate, query.subqueries)):
-                found = part if found is None else _combine(kind, found, part)
-        elif kind == "Not":
-            found = self.evaluate(query.query)
-            return found and Matches(self.view.mask & ~found.mask, 0.0)
-        elif kind == "_NullQuery":
+        if kind == "_NullQuery":
             return None
-        elif kind == "Every" or (
-            query.fieldname == "content" and getattr(query, "text", "") == "*"
-        ):
-            return Matches(self.view.mask, 0.0)
+        if kind == "Not":
+            return self._negated(self.evaluate(query.query))
+        if kind in ("And", "Or", "AndNot", "AndMaybe", "Require"):
+            found = self._compound(kind, query)
+        elif kind == "Every":
+            found = Matches(self.view.mask, 0.0)
         elif query.fieldname == "content":
             found = self._content(kind, query)
         else:
-            return self._keyword(kind, query)
+            found = self._keyword(kind, query)
         boost = getattr(query, "boost", 1.0)
         return found._replace(scores=found.scores * boost) if found and boost != 1 else found
 
+    def _negated(self, found: Matches | None) -> Matches | None:
+        return None if found is None else Matches(self.view.mask & ~found.mask, 0.0)
+
+    def _compound(self, kind: str, query: Any) -> Matches | None:
+        found = None
+        for place, part in enumerate(map(self.evaluate, query.subqueries)):
+            if part is None:
+                continue
+            if found is not None:
+                found = _combine(kind, found, part)
+            elif kind == "AndNot" and place:
+                found = self._negated(part)
+            else:
+                found = part
+        return found
+
     def _content(self, kind: str, query: Any) -> Matches | None:
         view = self.view
+        if getattr(query, "text", "") == "*":
+            return Matches(view.mask, 0.0)
         if kind == "Term":
+            if query.text in ("and", "or", "not"):
+                self.remarks.append(
+                    f'"{query.text}" was taken as a word. The operator is {query.text.upper()}.'
+                )
             pattern = pattern_of(view, query.text)
         elif kind == "Phrase":
             pattern = pattern_of(view, " ".join(query.words), query.slop)
@@ -100,21 +120,31 @@ class _Evaluator:
             field = self.catalog.field(query.fieldname)
         if kind in ("Term", "Phrase"):
             value = query.text if kind == "Term" else " ".join(query.words)
-            if (exact := field.names.find(value)) is not None:
-                codes = np.array([exact])
-            else:
-                loose = [" ".join(name.casefold().split()) for name in field.names.tolist()]
-                codes = np.flatnonzero([name == value.casefold() for name in loose])
+            codes = _named(field, value)
+            if not len(codes):
+                self.remarks.append(f'No document has the {query.fieldname} "{value}".')
         else:
             codes = expand(query, field.names, str)
         return Matches(field.holding(codes) & self.view.mask, 0.0)
+
+
+def _named(field: Keywords, value: str) -> Array:
+    """The value as typed; or failing that, whatever its capitals and spaces."""
+    if (exact := field.names.find(value)) is not None:
+        return np.array([exact])
+    loose = [" ".join(name.casefold().split()) for name in field.names.tolist()]
+    return np.flatnonzero([name == value.casefold() for name in loose])
 
 
 def _combine(kind: str, one: Matches, other: Matches) -> Matches:
     if kind == "AndNot":
         mask = one.mask & ~other.mask
         return Matches(mask, one.scores * mask, one.patterns)
-    mask = one.mask | other.mask if kind == "Or" else one.mask
-    mask = mask & other.mask if kind in ("And", "Require") else mask
+    if kind == "Or":
+        mask = one.mask | other.mask
+    elif kind == "AndMaybe":
+        mask = one.mask
+    else:
+        mask = one.mask & other.mask
     scores = one.scores if kind == "Require" else one.scores + other.scores
     return Matches(mask, scores * mask, one.patterns + other.patterns)

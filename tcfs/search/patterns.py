@@ -47,9 +47,8 @@ class Run:
 
     def postings(self, view: View) -> Postings:
         found = [np.empty(0, np.int64)]
-        for documents, stream, offsets in view.collection.stream_batches(
-            _holding_all(view, self.terms)
-        ):
+        candidates = _holding_all(view, self.terms)
+        for documents, stream, offsets in view.collection.stream_batches(candidates):
             ends = self.positions(stream, offsets)[1]
             found.append(documents[np.searchsorted(offsets, ends, "right") - 1])
         return Postings.single(*np.unique(np.concatenate(found), return_counts=True))
@@ -94,10 +93,9 @@ NOTHING = AnyOf(np.empty(0, np.int64))
 def words_of(view: View, text: str) -> list[str]:
     """The terms of typed text. A word is looked up as typed, and cut only if that misses."""
     pieces, words = text.split(), []
+    longest = LONGEST_USER_WORD if view.analyzer.user_dict else 1
     while pieces:
-        for size in range(
-            min(len(pieces), LONGEST_USER_WORD if view.analyzer.user_dict else 1), 0, -1
-        ):
+        for size in range(min(len(pieces), longest), 0, -1):
             if (word := _indexed(view, " ".join(pieces[:size]))) is not None:
                 words.append(word)
                 break
@@ -124,12 +122,15 @@ def pattern_of(view: View, text: str, slop: int = 1, unbroken: bool = False) -> 
 
 def pattern_for_counting(view: View, text: str) -> Pattern:
     """A word as `term` and `kwic` take it: across punctuation only if it holds some itself."""
+    if not isinstance(text, str):
+        raise UsageError(f"A word to look up is text, not {text!r}.")
     if len(text) > limits.QUERY_CHARACTERS:
         raise UsageError(f"A word to look up has at most {limits.QUERY_CHARACTERS:,} characters.")
     pattern = pattern_of(view, text, unbroken=not re.search(r"[^\w\s]", text))
     if pattern is None:
         raise UsageError(f'"{text}" has no letter or digit, and only words that do are indexed.')
-    if len(pattern.terms) == 1 or pattern.postings(view).sizes.sum():
+    is_word = isinstance(pattern, AnyOf) and len(pattern.terms) == 1
+    if (is_word and view.restriction is None) or pattern.postings(view).sizes.sum():
         return pattern
     found = {run: run.postings(view).sizes.sum() for run in _other_cuts(view, text)}
     return max(found, key=found.__getitem__) if any(found.values()) else pattern
@@ -184,7 +185,8 @@ def _literal(
         return NOTHING
     pieces = re.findall(r"[^\W_]+", view.analyzer.spelling(text))
     body = (r"[^\S\n\t]*" if unbroken else r"[\W_]*").join(pieces)
-    before, after = ("(?<![a-z0-9])" * body[0].isascii(), "(?![a-z0-9])" * body[-1].isascii())
+    before = "(?<![a-z0-9])" if body[0].isascii() else ""
+    after = "(?![a-z0-9])" if body[-1].isascii() else ""
     return Literal(re.compile(before + body + after), np.sort(np.array([*certain], int)))
 
 

@@ -32,9 +32,9 @@ def _norms(view: View) -> Array:
         documents, weights, _, _ = _weighted(view, np.arange(batch.start, batch.stop))
         return np.bincount(documents, weights * weights, len(view.mask))
 
-    if "norms" not in view.memo:
+    norms: Array | None = view.memo.get("norms")
+    if norms is None:
         sizes = view.list_sizes()
         batches = split_by_weight(sizes, max(BATCH_POSTINGS, int(sizes.sum()) // 32))
-        view.memo["norms"] = np.sqrt(sum(map_threads(squares, batches)))
-    norms: Array = view.memo["norms"]
+        norms = view.memo["norms"] = np.sqrt(sum(map_threads(squares, batches)))
     return norms

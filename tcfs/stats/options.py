@@ -89,7 +89,7 @@ class Selection:
             return formula_measure(self.formula)
         if callable(self.method):
             return Measure(getattr(self.method, "__name__", "custom"), self.method)
-        if self.method not in MEASURES:
+        if not isinstance(self.method, str) or self.method not in MEASURES:
             raise unknown("method", self.method, MEASURES)
         return MEASURES[self.method]
 
@@ -98,8 +98,12 @@ class Selection:
         """The length of each list, or None for all that pass."""
         if self.top is not None:
             return self.top or None
-        thresholds = self.min_score, self.min_chi2, self.max_p, self.fdr
-        return DEFAULT_TOP if all(value is None for value in thresholds) else None
+        return None if self.has_tests or self.min_score is not None else DEFAULT_TOP
+
+    @property
+    def has_tests(self) -> bool:
+        """Whether a pair must pass a test of significance."""
+        return any(value is not None for value in (self.min_chi2, self.max_p, self.fdr))
 
     def least_in_class(self, class_docs: int) -> int:
         default = min(5, math.ceil(class_docs / 10))
@@ -111,11 +115,16 @@ class Selection:
         for name, field in OPTIONS.items():
             if (value := getattr(self, name)) != field.default:
                 for each in value if isinstance(value, tuple) else (value,):
-                    words += [flag_of(name)] + [str(each)] * (each is not True)
+                    words += [flag_of(name)] if each is True else [flag_of(name), str(each)]
         return words
 
 
 OPTIONS = {field.name: field for field in dataclasses.fields(Selection)}
+
+
+def require_whole(name: str, value: Any, least: int = 0) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise UsageError(f"{flag_of(name)} is a whole number from {least}, not {value!r}.")
 
 
 def _checked(name: str, value: Any, kind: Any, most: float, **_: str) -> Any:
@@ -124,11 +133,18 @@ def _checked(name: str, value: Any, kind: Any, most: float, **_: str) -> Any:
         return tuple(map(str, value if several else [value]))
     if isinstance(kind, tuple) and value not in kind:
         raise unknown(name, value, kind)
-    if kind in (int, float):
-        least = -math.inf if name == "min_score" else 0
-        is_number = isinstance(value, Integral if kind is int else Real)
-        if not (is_number and least <= value <= most):
-            what = "a whole number" if kind is int else "a number"
-            bounds = "" if least else " from 0" + (f" to {most}" if most < math.inf else "")
-            raise UsageError(f"{flag_of(name)} is {what}{bounds}, not {value!r}.")
+    if kind is int:
+        require_whole(name, value)
+    elif kind is float:
+        _require_number(name, value, -math.inf if name == "min_score" else 0, most)
+    elif kind is str and name != "method" and not isinstance(value, str):
+        raise UsageError(f"{flag_of(name)} is text, not {value!r}.")
     return value
+
+
+def _require_number(name: str, value: Any, least: float, most: float) -> None:
+    if isinstance(value, Real) and least <= float(value) <= most:
+        return
+    lower = f" from {least}" if math.isfinite(least) else ""
+    upper = f" to {most}" if math.isfinite(most) else ""
+    raise UsageError(f"{flag_of(name)} is a number{lower}{upper}, not {value!r}.")
