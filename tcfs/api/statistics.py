@@ -81,7 +81,7 @@ class Statistics(Scope):
     @scoped
     def command(self, **options: Any) -> str:
         """The command line that makes this selection."""
-        by = ["--by", self._field] * (self._field != CLASS_FIELD)
+        by = [] if self._field == CLASS_FIELD else ["--by", self._field]
         return self._command(
             "select", *Selection.of(options).arguments(), *self._scope_words(), *by
         )
@@ -133,6 +133,9 @@ def _columns(view: View, selection: Selection, lists: list[Ranking]) -> dict[str
 
 
 def _cautions(view: View, selection: Selection, lists: list[Ranking]) -> Iterator[str]:
+    measure = selection.measure
+    if measure.scope != "class" and selection.direction != "positive" and not selection.has_tests:
+        yield f"{measure.name} scores all classes at once, so --direction has no effect."
     if not any(len(each.terms) for each in lists):
         yield f"Nothing passed. {best_score(view, selection)}"
         return
@@ -157,7 +160,10 @@ def _notes(
     if measure.scope == "class" and selection.direction != "negative":
         sizes = counts["class_docs"]
         low, high = (selection.least_in_class(int(size)) for size in (sizes.min(), sizes.max()))
-        in_force.append(f"--min-class-df {low}" + f" to {high} by class size" * (low < high))
+        span = f"{low} to {high} by class size" if low < high else low
+        in_force.append(f"--min-class-df {span}")
+    elif measure.scope != "class" and selection.min_class_df:
+        in_force.append(f"--min-class-df {selection.min_class_df}")
     yield (
         f"{measure.name} over {plural(counts.documents, 'document')}. "
         f"Filters: {', '.join(in_force) or 'none'}."
@@ -175,26 +181,11 @@ def _notes(
 
 
 def _describe(facts: dict[str, Any]) -> Iterator[str]:
-    sizes = facts["classes"]
-    totals = ("document", "documents"), ("term", "terms"), ("token", "tokens")
-    yield (
-        ", ".join(
-            [*(plural(facts[key], noun) for noun, key in totals), plural(len(sizes), "class")]
-        )
-        + "."
-    )
-    shown = (
-        list(sizes)
-        if len(sizes) <= CLASSES_SHOWN
-        else sorted(sizes, key=sizes.get, reverse=True)[:CLASSES_SHOWN]
-    )
-    if shown:
-        shares = [percent(sizes[name] / facts["documents"]).rjust(5) for name in shown]
-        columns = {"class": shown, "documents": [sizes[name] for name in shown], "share": shares}
-        yield from ["", *rendering.grid(columns).split("\n")]
-        yield from [f"and {len(sizes) - len(shown):,} smaller; --format json lists all."] * (
-            len(shown) < len(sizes)
-        )
+    totals = [plural(facts[f"{noun}s"], noun) for noun in ("document", "term", "token")]
+    yield f"{', '.join(totals)}, {plural(len(facts['classes']), 'class')}."
+    if facts["classes"]:
+        yield ""
+        yield from _class_sizes(facts["classes"], facts["documents"])
     yield ""
     if facts["unlabelled"]:
         yield f"Unlabelled: {plural(facts['unlabelled'], 'document')}"
@@ -202,9 +193,24 @@ def _describe(facts: dict[str, Any]) -> Iterator[str]:
         fields = [f"{name} ({plural(count, 'value')})" for name, count in facts["fields"].items()]
         yield f"Fields: {', '.join(fields)}"
     yield f"Sources: {some(list(facts['sources']), 10)}"
-    extras = [f"{plural(facts['user_words'], 'user word')}"] * bool(facts["user_words"])
-    extras += [f"stemmed as {facts['stem']}"] * bool(facts["stem"]) + ["simplified"] * facts[
-        "simplify"
-    ]
-    yield f"Analyzer: {', '.join([facts['analyzer'], *extras])}"
+    analysis = [facts["analyzer"]]
+    if facts["user_words"]:
+        analysis.append(plural(facts["user_words"], "user word"))
+    if facts["stem"]:
+        analysis.append(f"stemmed as {facts['stem']}")
+    if facts["simplify"]:
+        analysis.append("simplified")
+    yield f"Analyzer: {', '.join(analysis)}"
     yield f"Stored: {facts['bytes'] / 1e6:,.1f} MB in {plural(facts['segments'], 'segment')}"
+
+
+def _class_sizes(sizes: dict[str, int], documents: int) -> Iterator[str]:
+    """In name order; or if they are many, only the largest."""
+    shown = list(sizes)
+    if len(shown) > CLASSES_SHOWN:
+        shown = sorted(shown, key=lambda name: -sizes[name])[:CLASSES_SHOWN]
+    shares = [percent(sizes[name] / documents).rjust(5) for name in shown]
+    counts = [sizes[name] for name in shown]
+    yield from rendering.grid({"class": shown, "documents": counts, "share": shares}).split("\n")
+    if len(shown) < len(sizes):
+        yield f"and {len(sizes) - len(shown):,} smaller; --format json lists all."

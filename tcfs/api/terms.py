@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tcfs.api.scope import scoped
-from tcfs.api.searching import Searching
+from tcfs.api.searching import Searching, wildcard_warnings
 from tcfs.api.statistics import Statistics
 from tcfs.api.table import Table, percent, plural
 from tcfs.errors import UsageError
@@ -42,12 +42,14 @@ class Terms(Statistics, Searching):
         return _count(self._view, term).total("doc_freq")
 
     @scoped
-    def term(self, *terms: str, explain: bool = False, **options: Any) -> Table:
+    def term(self, *terms: Any, explain: bool = False, **options: Any) -> Table:
         """For each word, a row for every class.
 
         With `explain=True` or any option of `select`, rows also give the word's score and rank in
         that selection, or what hides it.
         """
+        if len(terms) == 1 and isinstance(terms[0], list | tuple):
+            terms = tuple(terms[0])
         if not terms:
             raise UsageError("Name a word to look up.")
         selection = Selection.of(options) if explain or options else None
@@ -56,7 +58,7 @@ class Terms(Statistics, Searching):
         parts = [_columns(view, word) for word in words]
         if selection and len(view.classes) > 1:
             for word, part in zip(words, parts, strict=True):
-                found = zip(*self._standings(view, selection, word), strict=True)
+                found = zip(*self._standings(selection, word, len(view.classes)), strict=True)
                 part |= dict(zip(Standing._fields, map(list, found), strict=True))
 
         def notes() -> Iterator[str]:
@@ -65,22 +67,26 @@ class Terms(Statistics, Searching):
                     yield from _in_words(word, part, selection)
                     yield from self._examples(view, word, part)
 
+        caveats = filter(None, (_caveat(view, word) for word in words))
         return Table(
             {name: [value for part in parts for value in part[name]] for name in parts[0]},
-            warnings=[*self._pooling(view), *filter(None, (_caveat(view, word) for word in words))],
+            warnings=[*self._pooling(view), *wildcard_warnings(view, terms), *caveats],
             notes=notes,
             for_reading=_for_reading,
         )
 
-    def _standings(self, view: View, selection: Selection, word: Counted) -> list[Standing]:
-        if word.total("doc_freq") and selection.phrases:
-            view, _ = self._competing(selection)
-        if (term := view.vocabulary.find(word.name)) is not None and word.total("doc_freq"):
-            return standings(view, selection, term)
-        why = "too rare or long a phrase" if selection.phrases else "no --phrases"
-        return [Standing(None, None, why if word.total("doc_freq") else "absent")] * len(
-            view.classes
-        )
+    def _standings(self, selection: Selection, word: Counted, classes: int) -> list[Standing]:
+        why = "absent"
+        if word.total("doc_freq"):
+            view, selection = self._competing(selection)
+            if isinstance(word.pattern, Run):
+                term = view.find_run(word.pattern.sequence)
+            else:
+                term = view.vocabulary.find(word.name)
+            if term is not None:
+                return standings(view, selection, term)
+            why = "too rare or long a phrase" if selection.phrases else "no --phrases"
+        return [Standing(None, None, why)] * classes
 
     def _examples(self, view: View, word: Counted, part: dict[str, list[Any]]) -> Iterator[str]:
         """From the class that the word marks most."""
@@ -97,11 +103,9 @@ def _count(view: View, text: str) -> Counted:
     if isinstance(pattern, AnyOf) and len(pattern.terms):
         term = int(pattern.terms[0])
         return Counted(view.vocabulary[term], pattern, view.counts, term)
-    lists = (
-        pattern.postings(view)
-        if not isinstance(pattern, AnyOf)
-        else Postings.single(*[pattern.terms] * 2)
-    )
+    lists = pattern.postings(view)
+    if isinstance(pattern, AnyOf):  # of no term, so there is no list to count
+        lists = Postings.single(pattern.terms, pattern.terms)
     counts = count(lists.take, lists.sizes, view.labels, view.collection.lengths)
     name = " ".join(map(view.analyzer.normalize, text.split()))
     return Counted(name, pattern, counts, 0)
@@ -138,10 +142,11 @@ def _caveat(view: View, word: Counted) -> str:
         return ""
     cut = words_of(view, word.name)
     how = f" (cut as {' + '.join(cut)})" if len(cut) > 1 else ""
-    near = nearest(
-        word.name, view.vocabulary, view.counts["doc_freq"] | view.counts["unlabelled_doc_freq"]
-    )
-    return f"No document holds {word.name}{how}." + f" Nearest terms: {' '.join(near)}" * bool(near)
+    uses = view.counts["doc_freq"] | view.counts["unlabelled_doc_freq"]
+    near = nearest(word.name, view.vocabulary, uses)
+    scope = "" if view.restriction is None else " that --where matches"
+    hint = f" Nearest terms: {' '.join(near)}" if near else ""
+    return f"No document{scope} holds {word.name}{how}.{hint}"
 
 
 def _favouring(part: dict[str, list[Any]]) -> list[int]:
@@ -177,7 +182,7 @@ def _for_reading(table: Table) -> Table:
         row["here"], row["elsewhere"] = (
             percent(row[n]).rjust(6) for n in ("rate", "rate_elsewhere")
         )
-    names = ["term", "class", *"ABCD", "here", "elsewhere", "chi2", "p", "rank"][
-        : None if "rank" in table.columns else -1
-    ]
+    names = ["term", "class", *"ABCD", "here", "elsewhere", "chi2", "p"]
+    if "rank" in table.columns:
+        names.append("rank")
     return Table({name: [row[name] for row in rows] for name in names})

@@ -79,6 +79,10 @@ class View:
         """An array over words as one over terms, where a phrase has the entry of its last word."""
         return by_word
 
+    def find_run(self, words: tuple[int, ...]) -> int | None:
+        """The term that stands for a run of words. Only a view with phrases has any."""
+        return None
+
     def without_fragments(self, terms: Array, keys: Array) -> Array:
         """Mark the ranked terms that may be listed together. Only phrases exclude any."""
         return np.ones(len(terms), bool)

@@ -58,9 +58,9 @@ def _telling_clauses(view: View) -> Iterator[tuple[Contingency, int, Array, tupl
     distinct, uses = np.unique(hashes, return_counts=True)
     rows = np.flatnonzero(np.isin(hashes, distinct[uses >= LEAST_DOCUMENTS]))
     rows = rows[np.argsort(hashes[rows], kind="stable")]
-    rows = rows[
-        np.append(True, (np.diff(hashes[rows]) != 0) | (np.diff(holders[rows]) != 0))[: len(rows)]
-    ]
+    is_first = np.ones(len(rows), bool)  # of a clause's uses in one document
+    is_first[1:] = (np.diff(hashes[rows]) != 0) | (np.diff(holders[rows]) != 0)
+    rows = rows[is_first]
     sizes = np.unique(hashes[rows], return_counts=True)[1]
     bounds, documents = offsets_of(sizes), holders[rows].astype(np.uint32)
     lists = Postings(bounds[:-1], bounds[1:], documents, np.ones_like(documents))
@@ -85,9 +85,9 @@ def _clauses(documents: Array, stream: Array, offsets: Array) -> tuple[Array, ..
     """The hash, document, start and length of each clause of two or more terms."""
     starts = np.flatnonzero(stream & 1)
     lengths = np.diff(starts, append=len(stream))
-    mixed = (
-        stream.astype(np.uint64) << np.uint64(32) | np.roll(stream, 1) * (~stream & 1)
-    ) * SPREAD
+    previous = np.roll(stream, 1)
+    previous[starts] = 0
+    mixed = (stream.astype(np.uint64) << np.uint64(32) | previous) * SPREAD
     hashes = np.add.reduceat((mixed ^ mixed >> np.uint64(29)) * SPREAD, starts)
     rows = np.searchsorted(offsets, starts, "right") - 1
     columns = hashes, documents[rows].astype(np.int32), (starts - offsets[rows]).astype(np.int32)

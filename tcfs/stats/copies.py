@@ -1,7 +1,5 @@
 """Documents that have the same text as another. Each function gives a mask."""
 
-import re
-
 import numpy as np
 
 from tcfs.arrays import Array
@@ -13,15 +11,22 @@ SPLIT_FIELD = "split"
 def duplicates(catalog: Catalog, mask: Array) -> Array:
     """Every copy but one of a text with the same labels. One outside training stays."""
     splits = catalog.field(SPLIT_FIELD)
-    training = splits.holding(
-        np.flatnonzero([bool(re.search("(?i)train", n)) for n in splits.names.tolist()])
-    )
+    is_training = ["train" in name.lower() for name in splits.names.tolist()]
+    training = splits.holding(np.flatnonzero(is_training))
     documents = np.flatnonzero(mask)
     documents = documents[np.argsort(training[documents], kind="stable")]
     keys = catalog["digests"] ^ catalog.signatures([CLASS_FIELD])
     redundant = mask.copy()
     redundant[documents[np.unique(keys[documents], return_index=True)[1]]] = False
     return redundant
+
+
+def overlapping(catalog: Catalog, mask: Array) -> Array:
+    """Every copy of a text that is in several splits. No score counts a copy without a label, so
+    such a copy overlaps only with its like."""
+    labelled = catalog.labels.sizes > 0
+    among_labelled = disagreeing(catalog, mask & labelled, SPLIT_FIELD)
+    return among_labelled | disagreeing(catalog, mask & ~labelled, SPLIT_FIELD)
 
 
 def disagreeing(catalog: Catalog, mask: Array, field: str) -> Array:

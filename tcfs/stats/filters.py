@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -36,7 +37,7 @@ def hiding(view: View, selection: Selection) -> dict[str, Array]:
     """Each filter in force, as the user would write it, with the mask of terms that it hides."""
     doc_freq, hidden = view.counts["doc_freq"], {}
     if selection.hide:
-        hidden["--hide"] = _listed(view, selection.hide)
+        hidden["--hide"] = _listed(view, _unjoined(view, selection.hide))
     for source in selection.stopwords:
         if source != "none":
             hidden[f"--stopwords {source}"] = _listed(view, _stop_words(source))
@@ -59,6 +60,15 @@ def hiding(view: View, selection: Selection) -> dict[str, Array]:
 
 def eligible(view: View, hidden: dict[str, Array]) -> Array:
     return ~functools.reduce(np.logical_or, hidden.values(), view.counts["doc_freq"] == 0)
+
+
+def _unjoined(view: View, words: tuple[str, ...]) -> tuple[str, ...]:
+    """Several words may be typed as one, divided by commas; but 1,000 may be a term."""
+    found: list[str] = []
+    for word in words:
+        is_term = view.vocabulary.find(view.analyzer.spelling(word)) is not None
+        found += [word] if is_term else re.split("[,，、]", word)
+    return tuple(found)
 
 
 def _stop_words(source: str) -> tuple[str, ...]:
@@ -108,7 +118,5 @@ def _tags(view: View) -> tuple[list[str], Array]:
     known = np.full(len(merged), -1)
     known[theirs] = codes
     is_latin = vocabulary.data[vocabulary.offsets[:-1]] < 0x80
-    guessed = len(names) + is_latin
-    return [*names.astype(str).tolist(), "x", "eng"], np.where(
-        known[ours] < 0, guessed, known[ours]
-    )
+    tag_of = np.where(known[ours] < 0, len(names) + is_latin, known[ours])
+    return [*names.astype(str).tolist(), "x", "eng"], tag_of

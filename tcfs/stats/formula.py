@@ -13,6 +13,9 @@ from tcfs.stats.contingency import VARIABLES, Contingency
 from tcfs.stats.registry import Measure
 
 SYNONYMS = {"S1": "tf_sum", "S2": "tf_squares", "M": "tf_max"} | {c.lower(): c for c in "ABCD"}
+# What a Chinese keyboard types, and what is copied from a paper.
+AS_ASCII = {point: chr(point - 0xFEE0) for point in range(0xFF01, 0xFF5F)}
+AS_ASCII |= {ord("×"): "*", ord("÷"): "/", ord("−"): "-", ord("²"): "^2"}
 FUNCTIONS: dict[str, tuple[Any, int]] = {
     **{name: (getattr(np, name), 1) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt")},
     "ln": (np.log, 1),
@@ -64,8 +67,9 @@ def formula_measure(formula: str) -> Measure:
 def _parse(formula: str) -> ast.expr:
     if len(formula) > limits.FORMULA_CHARACTERS:
         raise UsageError(f"The formula is longer than {limits.FORMULA_CHARACTERS:,} characters.")
-    # People write powers with ^, and a Chinese keyboard gives full-width brackets.
-    text = " ".join(formula.translate(str.maketrans("（），", "(),")).replace("^", "**").split())
+    text = " ".join(formula.translate(AS_ASCII).replace("^", "**").split())
+    if not text:
+        raise UsageError('The formula is empty. Give one such as "A*chi2/df".')
     try:
         tree = ast.parse(text, mode="eval").body
     except (SyntaxError, ValueError) as error:
@@ -92,8 +96,9 @@ def _check(node: ast.expr, text: str, depth: int) -> None:
         case ast.Call(func=ast.Name(id=name), args=parts, keywords=[]):
             if name not in FUNCTIONS:
                 raise refuse(f'There is no function "{name}". Choose from {", ".join(FUNCTIONS)}')
-            if len(parts) != FUNCTIONS[name][1]:
-                raise refuse(f"{name} takes {FUNCTIONS[name][1]}, not {len(parts)}, arguments")
+            if len(parts) != (needed := FUNCTIONS[name][1]):
+                noun = "argument" if needed == 1 else "arguments"
+                raise refuse(f"{name} takes {needed} {noun}, not {len(parts)}")
         case ast.UnaryOp(op=sign, operand=operand) if type(sign) in OPERATORS:
             parts = [operand]
         case (

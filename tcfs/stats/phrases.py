@@ -50,7 +50,13 @@ class PhraseView(View):
         names = Strings.join([view.vocabulary, _spell(view.vocabulary, runs[by_df])])
         self.vocabulary, numbers = names.sorted_unique()
         self._origin = np.empty(len(self.vocabulary), np.int64)  # a word, or words + a run
-        self._origin[numbers[::-1]] = np.append(np.arange(self._words), by_df + self._words)[::-1]
+        self._origin[numbers[: self._words]] = np.arange(self._words)
+        # A word that only documents outside the view hold gives way to the run.
+        spelt_as, commonest = np.unique(numbers[self._words :], return_index=True)
+        occurs = np.zeros(len(self.vocabulary), bool)
+        occurs[numbers[: self._words]] = view.counts["doc_freq"] > 0
+        free = ~occurs[spelt_as]
+        self._origin[spelt_as[free]] = by_df[commonest[free]] + self._words
         singles = np.full((self._words, LONGEST), NO_WORD, np.int32)
         singles[:, 0] = np.arange(self._words)
         self._parts = np.concatenate([singles, runs])[self._origin]
@@ -78,6 +84,13 @@ class PhraseView(View):
     def heads(self, by_word: Array) -> Array:
         last = (self._parts != NO_WORD).sum(axis=1) - 1
         return by_word[self._parts[np.arange(len(last)), last]]
+
+    def find_run(self, words: tuple[int, ...]) -> int | None:
+        """The term that stands for these words, or for another run that is spelt as they are."""
+        if len(words) > LONGEST:
+            return None
+        padded = np.array([[*words] + [NO_WORD] * (LONGEST - len(words))], np.int32)
+        return self.vocabulary.find(_spell(self.collection.vocabulary, padded)[0])
 
     def without_fragments(self, terms: Array, keys: Array) -> Array:
         """Of these ranked terms, mark those that neither hold nor lie in a better one. A phrase is

@@ -57,12 +57,11 @@ def scored_classes(view: View, selection: Selection, measure: Measure) -> Iterat
     fits = selection.direction == "positive" or len(labels) * view.counts.terms < REMEMBERED_PAIRS
     key = ("scored", measure, selection.direction, selection.alpha, selection.min_class_df)
     # The same function object may close over other values next time.
-    known = (
-        remembered(view, key, dict[int, Scored]) if fits and not callable(selection.method) else {}
-    )
+    keeping = fits and not callable(selection.method)
+    known = remembered(view, key, dict[int, Scored]) if keeping else {}
     for label in labels:
         scored = known.get(label) or _score(view, selection, measure, label)
-        if fits:
+        if keeping:
             known[label] = scored
         yield scored
 
@@ -78,9 +77,8 @@ def passing(scored: Scored, selection: Selection, eligible: Array) -> dict[str, 
     if selection.max_p is not None:
         tests[f"--max-p {selection.max_p:g}"] = scored.p <= selection.max_p
     if selection.fdr is not None:
-        tests[f"--fdr {selection.fdr:g}"] = scored.p <= _discovery_limit(
-            scored, selection.fdr, eligible
-        )
+        limit = _discovery_limit(scored, selection.fdr, eligible)
+        tests[f"--fdr {selection.fdr:g}"] = scored.p <= limit
     return tests
 
 
@@ -98,9 +96,8 @@ def _score(view: View, selection: Selection, measure: Measure, label: int) -> Sc
         table = make(counts, label, selection.alpha)
         delta = measure.basis(table).delta
         wanted = delta < 0 if direction == "negative" else (delta <= 0) | (least <= table.A)
-    return Scored(
-        measure, table.take(np.flatnonzero(wanted)), measure.signed and direction != "positive"
-    )
+    by_magnitude = measure.signed and direction != "positive"
+    return Scored(measure, table.take(np.flatnonzero(wanted)), by_magnitude)
 
 
 def _discovery_limit(scored: Scored, rate: float, eligible: Array) -> float:

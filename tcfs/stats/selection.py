@@ -1,6 +1,7 @@
 """From scores to lists: filter, then cut at --top, for each class or for all together."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -47,11 +48,8 @@ def with_phrases(view: View, selection: Selection) -> View:
     from tcfs.stats.phrases import PhraseView
 
     least = max(2, selection.min_df)
-    if (
-        selection.measure.scope == "class"
-        and selection.direction == "positive"
-        and not selection.fdr
-    ):
+    only_favoured = selection.measure.scope == "class" and selection.direction == "positive"
+    if only_favoured and not selection.fdr:  # then a rarer phrase could join no list
         least = max(least, selection.least_in_class(int(view.counts["class_docs"].min())))
     return remembered(view, ("phrases", least), lambda: PhraseView(view, least))
 
@@ -66,7 +64,7 @@ def select(view: View, selection: Selection, eligible: Array | None = None) -> l
         lists = [
             _class_list(view, selection, *each) for each in _candidates(view, selection, eligible)
         ]
-        return [_take_turns(view, lists, selection.size)] if selection.combine else lists
+        return [_take_turns(view, selection, lists)] if selection.combine else lists
     return [_combined_list(view, selection, eligible)]
 
 
@@ -90,10 +88,8 @@ def _candidates(
     measure = selection.measure if selection.measure.scope == "class" else MEASURES["chi2"]
     for scored in scored_classes(view, selection, measure):
         tests = passing(scored, selection, eligible).values()
-        yield (
-            scored,
-            np.flatnonzero(functools.reduce(np.logical_and, tests, eligible.take(scored.terms))),
-        )
+        passed = functools.reduce(np.logical_and, tests, eligible.take(scored.terms))
+        yield scored, np.flatnonzero(passed)
 
 
 def _class_list(view: View, selection: Selection, scored: Scored, rows: Array) -> Ranking:
@@ -108,7 +104,8 @@ def _combined_list(view: View, selection: Selection, eligible: Array) -> Ranking
     for scored, rows in _candidates(view, selection, eligible):
         terms, keys = scored.terms[rows], scored.keys[rows]
         share = counts["class_docs"][scored.label] / counts.documents
-        total[terms] += keys * share if selection.combine == "avg" else keys
+        with np.errstate(over="ignore"):
+            total[terms] += keys * share if selection.combine == "avg" else keys
         better = keys > highest[terms]
         highest[terms[better]], chosen_for[terms[better]] = keys[better], scored.label
     scores = highest if selection.combine == "max" else total
@@ -117,45 +114,64 @@ def _combined_list(view: View, selection: Selection, eligible: Array) -> Ranking
     return Ranking(terms, np.nan_to_num(scores[terms]), chosen_for=chosen_for[terms])
 
 
-def _take_turns(view: View, lists: list[Ranking], size: int | None) -> Ranking:
-    """Classes take turns, in name order, adding their best term not yet taken."""
-    taken: dict[int, tuple[float, int]] = {}
+def _take_turns(view: View, selection: Selection, lists: list[Ranking]) -> Ranking:
+    # With phrases, some turns are lost to fragments.
+    turns = list(itertools.islice(_turns(lists), None if selection.phrases else selection.size))
+    terms, scores, labels = np.array(turns).reshape(-1, 3).T
+    terms, labels = terms.astype(np.intp), labels.astype(np.intp)
+    rows = np.flatnonzero(view.without_fragments(terms, -np.arange(len(terms))))[: selection.size]
+    return Ranking(terms[rows], scores[rows], chosen_for=labels[rows])
+
+
+def _turns(lists: list[Ranking]) -> Iterator[tuple[int, float, int]]:
+    """Classes take turns, in name order, giving their best term not yet taken."""
+    taken: set[int] = set()
     queues = {
         int(each.table.labels): zip(each.terms.tolist(), each.scores.tolist(), strict=True)
         for each in lists
         if each.table is not None
     }
-    while queues and len(taken) != size:
+    while queues:
         for label, queue in list(queues.items()):
             if best := next((pair for pair in queue if pair[0] not in taken), None):
-                taken[best[0]] = best[1], label
+                taken.add(best[0])
+                yield *best, label
             else:
                 del queues[label]
-    terms = np.array([*taken], np.intp)
-    scores, labels = np.array([*taken.values()]).reshape(-1, 2).T
-    rows = np.flatnonzero(view.without_fragments(terms, -np.arange(len(terms))))[:size]
-    return Ranking(terms[rows], scores[rows], chosen_for=labels[rows].astype(np.intp))
 
 
 def _global_list(view: View, selection: Selection, eligible: Array) -> Ranking:
     measure = selection.measure
-    tests = selection.min_chi2, selection.max_p, selection.fdr, selection.min_class_df
-    if any(value is not None for value in tests):  # a term passes if it does so in any class
-        any_class = selection.replace(min_class_df=selection.min_class_df or 1)
-        passed = np.zeros(len(eligible), bool)
-        for scored, rows in _candidates(view, any_class, eligible):
-            passed[scored.terms[rows]] = True
-        eligible = passed
+    eligible = _passing_in_any_class(view, selection, eligible)
     if measure.scope == "sequential":
-        size = (selection.size or len(eligible)) * (2 if selection.phrases else 1)
-        terms, labels, gains = measure.function(view, eligible, size)
-        kept = view.without_fragments(terms, -np.arange(len(terms)))
-        rows = np.flatnonzero(kept & (gains >= (selection.min_score or 0)))[: selection.size]
-        return Ranking(terms[rows], gains[rows], chosen_for=labels[rows])
+        return _sequential_list(view, selection, eligible)
     scores = remembered(view, ("global", measure), lambda: measure.function(view))
     terms = np.flatnonzero(eligible)
     terms = terms[_best(view, selection, terms, scores[terms])]
     return Ranking(terms, scores[terms])
+
+
+def _passing_in_any_class(view: View, selection: Selection, eligible: Array) -> Array:
+    """A global measure has no class of its own to hold a threshold against."""
+    least, passed = selection.min_class_df or 1, np.zeros(len(eligible), bool)
+    if selection.has_tests:
+        for scored, rows in _candidates(view, selection.replace(min_class_df=least), eligible):
+            passed[scored.terms[rows]] = True
+        return passed
+    if least == 1:
+        return eligible
+    passed[view.counts["pair_terms"][view.counts["pair_docs"] >= least]] = True
+    return passed & eligible
+
+
+def _sequential_list(view: View, selection: Selection, eligible: Array) -> Ranking:
+    size = selection.size or len(eligible)
+    if selection.phrases:
+        size *= 2  # room for the fragments that will be dropped
+    terms, labels, gains = selection.measure.function(view, eligible, size)
+    kept = view.without_fragments(terms, -np.arange(len(terms)))
+    rows = np.flatnonzero(kept & (gains >= (selection.min_score or 0)))[: selection.size]
+    return Ranking(terms[rows], gains[rows], chosen_for=labels[rows])
 
 
 def _best(view: View, selection: Selection, terms: Array, keys: Array) -> Array:
