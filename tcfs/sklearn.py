@@ -50,23 +50,41 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         stem: str | None = None,
         simplify: bool = False,
     ) -> None:
-        for name, value in list(locals().items())[1:]:
-            setattr(self, name, value)
+        self.method = method
+        self.top = top
+        self.weighting = weighting
+        self.sublinear = sublinear
+        self.formula = formula
+        self.combine = combine
+        self.direction = direction
+        self.min_score = min_score
+        self.min_chi2 = min_chi2
+        self.min_df = min_df
+        self.max_df = max_df
+        self.min_class_df = min_class_df
+        self.min_length = min_length
+        self.stopwords = stopwords
+        self.keep_numbers = keep_numbers
+        self.pos = pos
+        self.analyzer = analyzer
+        self.user_dict = user_dict
+        self.stem = stem
+        self.simplify = simplify
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         self.fit_transform(X, y)
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Any:
-        given, texts = self.get_params(), _texts(X)
-        analyzer = analyzer_for(*(given[n] for n in ("analyzer", "user_dict", "stem", "simplify")))
-        selection = selection_for_learning({n: v for n, v in given.items() if n in OPTIONS})
-        view = view_of_texts(
-            analyzer, texts, _labels([0] * len(texts) if y is None else y, len(texts))
-        )
-        selecting = y is not None and given["method"] is not None
-        terms = np.sort(choose_terms(view, selection if selecting else None, selection))
-        self.features_ = Features.fit(view, terms, given["weighting"], given["sublinear"])
+        texts = _texts(X)
+        analyzer = analyzer_for(self.analyzer, self.user_dict, self.stem, self.simplify)
+        options = {name: value for name, value in self.get_params().items() if name in OPTIONS}
+        selection = selection_for_learning(options)
+        labels = _labels([0] * len(texts) if y is None else y, len(texts))
+        view = view_of_texts(analyzer, texts, labels)
+        everything = y is None or (self.method is None and self.formula is None)
+        terms = choose_terms(view, selection, everything)
+        self.features_ = Features.fit(view, terms, self.weighting, self.sublinear)
         return sparse.csr_matrix(self.features_.of_documents(view, terms, view.documents)[1])
 
     def transform(self, X: Iterable[str]) -> Any:
@@ -117,10 +135,18 @@ def _texts(X: Iterable[str]) -> list[str]:
 def _labels(y: Any, size: int) -> Keywords:
     if getattr(y, "ndim", 1) == 2:
         y = sparse.lil_array(y).rows if y.shape[1] > 1 else np.ravel(y)
-    rows = [tuple(map(str, row if isinstance(row, list | tuple | set) else [row])) for row in y]
+    rows = [_names(row) for row in y]
     if len(rows) != size or not size:
         raise UsageError(f"There are {size} texts and {len(rows)} labels.")
-    return Keywords.of([tuple(dict.fromkeys(row)) for row in rows])
+    return Keywords.of(rows)
+
+
+def _names(labels: Any) -> tuple[str, ...]:
+    """One text's labels. None and NaN are no label."""
+    if not isinstance(labels, list | tuple | set | frozenset | np.ndarray):
+        labels = [labels]
+    present = [x for x in labels if x is not None and not (isinstance(x, float) and np.isnan(x))]
+    return tuple(dict.fromkeys(map(str, present)))
 
 
 chi2, ichi, two_stage = score_func("chi2"), score_func("ichi"), score_func("two-stage")

@@ -1,5 +1,6 @@
 """The calls that weigh and classify: `vectors`, `evaluate` and `train`. They load SciPy."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,20 +38,11 @@ class Learning(Scope):
         With no method and `top=0`, or with no classes to compare, all terms are kept.
         """
         from tcfs.api.vectors import Vectors
-        from tcfs.learn.features import Features, choose_terms, selection_for_learning
+        from tcfs.learn.features import Features
 
-        selection, labelled = selection_for_learning(options), self._populated()
-        view = labelled
-        if len(view.classes) < 2 and options.get("method") is None:
-            view = view.relabelled(Keywords.of([("",)] * len(view.mask)))
-            selection = selection.replace(method="df", top=options.get("top") or 0)
-            terms = choose_terms(view, selection, selection, comparing=False)
-        else:
-            everything = selection.top == 0 and all(
-                options.get(n) is None for n in ("method", "formula")
-            )
-            terms = choose_terms(view, None if everything else selection, selection)
-        terms, documents = np.sort(terms), view.documents
+        labelled = self._populated()
+        view, terms = _vocabulary(labelled, options)
+        documents = view.documents
         features = Features.fit(view, terms, weighting, sublinear)
         described = self._described(documents)
         vectors = Vectors(
@@ -78,13 +70,13 @@ class Learning(Scope):
     ) -> "Model":
         """Fit a classifier to the labelled documents, and save it if a path is given."""
         from tcfs.api.models import Model
-        from tcfs.learn.features import selection_for_learning
+        from tcfs.learn.classifiers import check_classifier
         from tcfs.learn.model import TrainedModel
 
-        selection, view = selection_for_learning(options), self._populated()
-        trained = Model(
-            TrainedModel.fit(view, selection, weighting, sublinear, classifier, neighbors)
-        )
+        check_classifier(classifier, neighbors)
+        require_comparison(self._populated())
+        view, terms = _vocabulary(self._view, options)
+        trained = Model(TrainedModel.fit(view, terms, weighting, sublinear, classifier, neighbors))
         trained.warnings = self._pooling(view)
         if model is not None:
             trained.save(model)
@@ -142,14 +134,20 @@ class Learning(Scope):
             warnings = self._overlap(*splits[0])
         scorecard = Scorecard(self, evaluation.run_sweep(view, splits, sweep), warnings)
         if plot is not None:
-            plot_sweep(scorecard, Path(plot))
+            plot_sweep(scorecard, Path(plot).expanduser())
         return scorecard
 
     def _fixed_split(self, view: View, train: str | None, test: str | None) -> tuple[Array, Array]:
         """A side with no query is all that the other leaves."""
         labelled = view.labels.sizes > 0
-        training = self._matching(view, train or f"NOT ({test})") & labelled
-        testing = self._matching(view, test or f"NOT ({train})") & labelled
+        training, testing = (
+            None if query is None else self._matching(view, query) & labelled
+            for query in (train, test)
+        )
+        if training is None:
+            training = labelled & ~np.asarray(testing)
+        if testing is None:
+            testing = labelled & ~training
         if shared := int((training & testing).sum()):
             raise UsageError(
                 f"--train and --test share {plural(shared, 'document')}. Keep them apart."
@@ -168,12 +166,26 @@ class Learning(Scope):
             f"The split overlaps: {leaked:,} of {plural(len(testing), 'test document')} are "
             "copies of a training text, which flatters the scores. See tcfs audit."
         )
-        return [message] * bool(leaked)
+        return [message] if leaked else []
+
+
+def _vocabulary(view: View, options: dict[str, Any]) -> tuple[View, Array]:
+    """The view to take counts from, and the chosen terms in term order."""
+    from tcfs.learn import features
+
+    selection = features.selection_for_learning(options)
+    by_class = selection.has_tests or selection.formula or options.get("method") not in (None, "df")
+    if len(view.classes) > 1 or by_class:
+        return view, features.choose_terms(view, selection, features.asks_for_all_terms(options))
+    # With nothing to compare, every document counts and the commonest terms come first.
+    view = view.relabelled(Keywords.of([("",)] * len(view.mask)))
+    selection = selection.replace(method="df", top=options.get("top") or 0)
+    return view, np.sort(features.selected_terms(view, selection))
 
 
 def _several(value: Any) -> list[Any]:
     if isinstance(value, str):
-        value = [part.strip() for part in value.replace("，", ",").split(",")]
+        value = [part for part in re.split(r"[\s,，、]+", value) if part]
     items = list(dict.fromkeys(value)) if isinstance(value, Iterable) else [value]
     if not items:
         raise UsageError("A list of methods, sizes, weightings or classifiers is empty.")
@@ -192,4 +204,4 @@ def _too_small(view: View, folds: int) -> list[str]:
         f"Too small to be in all {folds} folds: {some(small)}. A fold's macro-F1 averages only the "
         "classes that it holds or predicts."
     )
-    return [message] * bool(small)
+    return [message] if small else []

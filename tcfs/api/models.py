@@ -1,8 +1,7 @@
 """A trained model: it classifies new text, with or without the index that it came from."""
 
 import itertools
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from pathlib import Path
 from typing import Any
 
@@ -50,19 +49,11 @@ class Model:
             skipped.append(
                 f"{plural(unknown, 'text')} held no known term, and got the commonest class."
             )
-        rows = [
-            (
-                name,
-                ", ".join(each.labels),
-                each.score,
-                each.terms,
-                each.labels,
-                ", ".join(given) or None,
-            )
-            for name, given, each in found
-        ]
+        rows = []
+        for name, given, (labels, score, terms, _) in found:
+            rows.append((name, ", ".join(labels), score, terms, labels, ", ".join(given) or None))
         names = "filename", "class", "score", "terms", "labels", "given"
-        unshown = ["labels", *["given"] * (not any(given for _, given, _ in found))]
+        unshown = ["labels"] if any(given for _, given, _ in found) else ["labels", "given"]
         return Table.of(names, rows, warnings=skipped, unshown=unshown)
 
     def _predictions(
@@ -70,11 +61,7 @@ class Model:
     ) -> Iterator[tuple[str, tuple[str, ...], Prediction]]:
         options = read_options(reading)
         for source in sources:
-            if (
-                not isinstance(source, str | os.PathLike)
-                and hasattr(source, "__len__")
-                and not len(source)
-            ):
+            if isinstance(source, Sized) and not isinstance(source, str) and not len(source):
                 continue
             entries = open_source(source, options, labelled=False).entries
             while batch := list(itertools.islice(entries, BATCH_DOCUMENTS)):

@@ -74,10 +74,10 @@ class Scorecard(Table):
         return f"{method} with {size}, {weighting} and {classifier}"
 
     def _explain(self) -> list[str]:
-        how = f"Mean and standard deviation over {len(self._folds)} folds. " * (
-            len(self._folds) > 1
-        )
-        return [f"{how}Best macro-F1: {self._best_in_words()}."]
+        best = f"Best macro-F1 of any selection: {self._best_in_words()}."
+        if len(self._folds) == 1:
+            return [best]
+        return [f"Mean and standard deviation over {len(self._folds)} folds. {best}"]
 
 
 def _summarised(folds: list[Trial]) -> list[Any]:

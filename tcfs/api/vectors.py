@@ -38,6 +38,8 @@ class Vectors(NamedTuple):
 
             single = bool((np.diff(self.members.indptr) == 1).all())
             targets = self.members.indices if single else self.members
+            if not self.classes:  # the format needs a target, and 0 is usual for an unknown one
+                single, targets = True, np.zeros(len(self.filenames), int)
             dump_svmlight_file(self.matrix, targets, file, zero_based=False, multilabel=not single)
         with replacing(path.with_name(f"{path.name}.json")) as draft:
             draft.write_text(json.dumps(names, ensure_ascii=False), "utf-8")

@@ -12,7 +12,8 @@ import numpy as np
 from scipy import sparse
 
 from tcfs.arrays import Array
-from tcfs.errors import UsageError, unknown
+from tcfs.errors import unknown
+from tcfs.stats.options import require_whole
 
 Linear = tuple[Array, Array]  # coefficients, classes x terms, and intercepts
 
@@ -52,9 +53,9 @@ def nb(vectors: Any, members: Any, multilabel: bool) -> Linear:
     from sklearn.naive_bayes import MultinomialNB
 
     # It sees documents only through their sum by class, so each class goes in as one row.
-    sums, sizes = _class_sums(
-        vectors.maximum(0) if vectors.data.min(initial=0) < 0 else vectors, members, multilabel
-    )
+    if vectors.data.min(initial=0) < 0:
+        vectors = vectors.maximum(0)
+    sums, sizes = _class_sums(vectors, members, multilabel)
     model = MultinomialNB(class_prior=sizes / sizes.sum()).fit(sums, np.arange(len(sums)))
     return _against_rest(model.feature_log_prob_, model.class_log_prior_, multilabel)
 
@@ -73,7 +74,7 @@ def prtfidf(shares: Any, members: Any, multilabel: bool) -> Linear:
     sums, sizes = _class_sums(shares, members, multilabel)
     joint = sums / sums.sum(axis=1, keepdims=True).clip(min=1) * sizes[:, None]
     total = np.tile(sum(np.split(joint, 2)), (2, 1)) if multilabel else joint.sum(axis=0)
-    return _against_rest(joint / np.where(total > 0, total, 1), 0 * sizes, multilabel)
+    return _against_rest(joint / np.where(total > 0, total, 1), np.zeros(len(sizes)), multilabel)
 
 
 @classifier
@@ -114,9 +115,8 @@ class Classifier:
         common = name, multilabel, *linear, int(members.sum(axis=0).argmax())
         if name not in NEIGHBOURS:
             return cls(*common)
-        return cls(
-            *common, min(neighbours or NEIGHBOURS[name], vectors.shape[0]), vectors.tocsr(), members
-        )
+        voters = int(min(neighbours or NEIGHBOURS[name], vectors.shape[0]))
+        return cls(*common, voters, vectors.tocsr(), members)
 
     def inputs(self, counts: Any, vectors: Any) -> Any:
         if self.name != "prtfidf":
@@ -146,14 +146,10 @@ class Classifier:
 
     def _decide(self, inputs: Any) -> tuple[Any, Array, Array]:
         scores = self.scores(inputs)
-        known = (
-            np.bincount(inputs.indices, minlength=len(scores))
-            if inputs.format == "csc"
-            else np.diff(inputs.indptr)
-        )
+        known = _rows_with_entries(inputs)
         rows, best = np.arange(len(scores)), np.where(known, scores.argmax(axis=1), self.commonest)
         winning = 0.5 if self.neighbours or self.name in PROBABILISTIC else 0
-        labels = (scores > winning) & (known[:, None] > 0) & self.multilabel
+        labels = (scores > winning) & known[:, None] & self.multilabel
         labels[rows, best] = True
         return sparse.csr_array(labels, dtype=np.int32), best, scores[rows, best]
 
@@ -179,8 +175,14 @@ class Classifier:
 def check_classifier(name: str, neighbours: int | None) -> None:
     if name not in CLASSIFIERS:
         raise unknown("classifier", name, CLASSIFIERS)
-    if neighbours is not None and neighbours < 1:
-        raise UsageError(f"--neighbors is at least 1, not {neighbours}.")
+    if neighbours is not None:
+        require_whole("neighbors", neighbours, least=1)
+
+
+def _rows_with_entries(matrix: Any) -> Array:
+    if matrix.format == "csc":
+        return np.bincount(matrix.indices, minlength=matrix.shape[0]) > 0
+    return np.diff(matrix.indptr) > 0
 
 
 def _class_sums(vectors: Any, members: Any, multilabel: bool) -> tuple[Array, Array]:
@@ -208,10 +210,8 @@ def _fit_estimator(estimator: Any, vectors: Any, members: Any, multilabel: bool)
         signs = np.array([-1, 1]) / (2 if hasattr(estimator, "predict_proba") else 1)
         return signs[:, None] * estimator.coef_, signs * estimator.intercept_
     columns = members.tocsc()
-    coefficients, intercepts = (
-        np.zeros((members.shape[1], vectors.shape[1])),
-        np.ones(members.shape[1]),
-    )
+    coefficients = np.zeros((members.shape[1], vectors.shape[1]))
+    intercepts = np.ones(members.shape[1])  # so that a class of every document always wins
     for label in range(members.shape[1]):
         inside = columns[:, [label]].toarray().ravel()
         if not inside.all():

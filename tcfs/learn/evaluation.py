@@ -1,6 +1,5 @@
 """A sweep of methods, sizes, weightings and classifiers, where nothing is fitted to a test fold."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,12 +8,12 @@ from scipy import sparse
 
 from tcfs.arrays import Array
 from tcfs.arrays.threads import map_threads
-from tcfs.errors import TcfsError, UsageError
+from tcfs.errors import TcfsError
 from tcfs.index.view import View
 from tcfs.learn.classifiers import Classifier
-from tcfs.learn.features import ALL_TERMS, choose_terms
+from tcfs.learn.features import ALL_TERMS, filtered_terms, selected_terms
 from tcfs.learn.weighting import Weights
-from tcfs.stats.options import Selection
+from tcfs.stats.options import Selection, require_whole
 
 Split = tuple[Array, Array]  # the training and the test documents, ascending
 
@@ -61,8 +60,8 @@ class Trial(NamedTuple):
 
 def stratified_splits(view: View, digests: Array, folds: int, seed: int) -> list[Split]:
     """Deal each class's distinct texts to the folds in turn, so that copies stay together."""
-    if folds < 2 or seed < 0:
-        raise UsageError("--folds is at least 2, and --seed at least 0.")
+    require_whole("folds", folds, least=2)
+    require_whole("seed", seed)
     labels, documents = view.labels, np.flatnonzero(view.labels.sizes)
     texts, text_of = np.unique(digests[documents], return_inverse=True)
     if len(texts) < folds:
@@ -109,14 +108,24 @@ def _trials(view: View, split: Split, sweep: Sweep) -> Iterator[tuple[Setting, T
                 yield Setting(method, top, weighting.name, name), trial
 
 
+def _rankings(fold: View, sweep: Sweep) -> Iterator[tuple[str, Array, Sequence[int]]]:
+    """Each method, its terms from the best, and the sizes to try."""
+    deepest = 0 if 0 in sweep.tops else max(sweep.tops)
+    names: list[str] = []
+    for selection in sweep.selections:
+        names.append(name := selection.measure.name)
+        if names.count(name) > 1:  # as two lambdas are
+            name = f"{name} {names.count(name)}"
+        yield name, selected_terms(fold, selection.replace(top=deepest)), sweep.tops
+    if sweep.baseline:
+        yield ALL_TERMS, filtered_terms(fold, sweep.selections[0]), [0]
+
+
 def _vocabularies(
     fold: View, split: Split, sweep: Sweep
 ) -> Iterator[tuple[str, int, Array, list[Any]]]:
     """Each method and size, its terms, and the counts of both sides. A size is a prefix."""
-    deepest = 0 if 0 in sweep.tops else max(sweep.tops)
-    runs = [(s.measure.name, s.replace(top=deepest), sweep.tops) for s in sweep.selections]
-    for method, selection, tops in itertools.chain(runs, [(ALL_TERMS, None, [0])] * sweep.baseline):
-        ranked = choose_terms(fold, selection, sweep.selections[0])
+    for method, ranked, tops in _rankings(fold, sweep):
         ranks = np.argsort(ranked)
         counts = [fold.matrix(ranked[ranks], documents) for documents in split]
         for top in tops:

@@ -14,13 +14,14 @@ from tcfs.errors import TcfsError, UsageError
 from tcfs.index.keywords import Keywords
 from tcfs.index.memory import view_of_texts
 from tcfs.index.view import View
-from tcfs.learn.weighting import Weights
+from tcfs.learn.weighting import SUPERVISED, Weights
 from tcfs.stats import filters
 from tcfs.stats.options import Selection
 from tcfs.stats.selection import best_score, require_comparison, select
 
 ALL_TERMS = "all"
 DEFAULT_TOP = 1000
+NOTHING_PASSED = "No term passed, so there is nothing to learn from."
 
 
 def selection_for_learning(options: dict[str, Any]) -> Selection:
@@ -33,21 +34,34 @@ def selection_for_learning(options: dict[str, Any]) -> Selection:
     return selection
 
 
-def choose_terms(
-    view: View, selection: Selection | None, filtering: Selection, comparing: bool = True
-) -> Array:
-    """The terms of a vocabulary, best first. With no selection, all that pass the filters."""
-    eligible = filters.eligible(view, filters.hiding(view, filtering))
-    if selection is None:
-        terms = np.flatnonzero(eligible)
-    else:
-        if comparing:
-            require_comparison(view)
-        terms = select(view, selection, eligible)[0].terms
+def asks_for_all_terms(options: dict[str, Any]) -> bool:
+    """`top=0` with no measure and no threshold, so that nothing is left to select by."""
+    selecting = ("method", "formula", "min_score", "min_chi2", "max_p", "fdr", "min_class_df")
+    return options.get("top") == 0 and all(options.get(name) is None for name in selecting)
+
+
+def selected_terms(view: View, selection: Selection) -> Array:
+    """The terms of a vocabulary, best first."""
+    terms = select(view, selection)[0].terms
     if not len(terms):
-        why = best_score(view, selection) if selection else "Loosen the filters."
-        raise TcfsError(f"No term passed, so there is nothing to learn from. {why}")
+        raise TcfsError(f"{NOTHING_PASSED} {best_score(view, selection)}")
     return terms
+
+
+def filtered_terms(view: View, selection: Selection) -> Array:
+    """All the terms that pass the vocabulary filters."""
+    terms = np.flatnonzero(filters.eligible(view, filters.hiding(view, selection)))
+    if not len(terms):
+        raise TcfsError(f"{NOTHING_PASSED} Loosen the filters.")
+    return terms
+
+
+def choose_terms(view: View, selection: Selection, everything: bool = False) -> Array:
+    """A vocabulary in term order."""
+    if everything:
+        return filtered_terms(view, selection)
+    require_comparison(view)
+    return np.sort(selected_terms(view, selection))
 
 
 class Features(NamedTuple):
@@ -58,6 +72,8 @@ class Features(NamedTuple):
     @classmethod
     def fit(cls, view: View, terms: Array, weighting: str, sublinear: bool) -> "Features":
         """`terms` ascend."""
+        if weighting in SUPERVISED and len(view.classes) < 2:
+            raise TcfsError(f"{weighting} weighs terms by class, and needs two classes. Try tfidf.")
         weights = Weights.fit(weighting, sublinear, view.counts).take(terms)
         return cls(view.analyzer, view.vocabulary.take(terms), weights)
 

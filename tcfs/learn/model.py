@@ -15,10 +15,9 @@ from tcfs.arrays.files import ArrayFile, replacing, write_arrays
 from tcfs.arrays.strings import Strings
 from tcfs.errors import DamagedError, TcfsError
 from tcfs.index.view import View
-from tcfs.learn.classifiers import Classifier, check_classifier
-from tcfs.learn.features import Features, choose_terms
+from tcfs.learn.classifiers import Classifier
+from tcfs.learn.features import Features
 from tcfs.learn.weighting import Weights
-from tcfs.stats.options import Selection
 
 FORMAT = 1
 MAGIC = b"tcfs model\n"
@@ -42,17 +41,14 @@ class TrainedModel(NamedTuple):
     def fit(
         cls,
         view: View,
-        selection: Selection,
+        terms: Array,
         weighting: str,
         sublinear: bool,
         classifier: str,
         neighbours: int | None,
     ) -> "TrainedModel":
-        check_classifier(classifier, neighbours)
-        terms, documents = (
-            np.sort(choose_terms(view, selection, selection)),
-            np.flatnonzero(view.labels.sizes),
-        )
+        """`terms` ascend."""
+        documents = np.flatnonzero(view.labels.sizes)
         features = Features.fit(view, terms, weighting, sublinear)
         counts, vectors = features.of_documents(view, terms, documents)
         members, multilabel = view.members(documents), view.counts.is_multilabel
@@ -64,23 +60,16 @@ class TrainedModel(NamedTuple):
             return []
         inputs = self.classifier.inputs(*self.features.of_texts(texts)).tocsr()
         labels, best, scores = self.classifier.predict(inputs)
-        chosen = np.split(labels.indices, labels.indptr[1:-1])
-        return [
-            Prediction(
-                [self.classes[first], *(self.classes[c] for c in others.tolist() if c != first)],
-                score,
-                reasons,
-                known > 0,
+        chosen, reasons = np.split(labels.indices, labels.indptr[1:-1]), self._reasons(inputs, best)
+        known = np.diff(inputs.indptr) > 0
+        predictions = []
+        for row, first in enumerate(best.tolist()):
+            others = [label for label in chosen[row].tolist() if label != first]
+            names = [self.classes[label] for label in (first, *others)]
+            predictions.append(
+                Prediction(names, float(scores[row]), reasons[row], bool(known[row]))
             )
-            for first, others, score, reasons, known in zip(
-                best.tolist(),
-                chosen,
-                scores.tolist(),
-                self._reasons(inputs, best),
-                np.diff(inputs.indptr).tolist(),
-                strict=True,
-            )
-        ]
+        return predictions
 
     def _reasons(self, inputs: Any, best: Array) -> list[list[str]]:
         coefficients = self.classifier.coefficients
@@ -148,12 +137,8 @@ class TrainedModel(NamedTuple):
         terms, classes = Strings(arrays["terms"]), header["classes"]
         name, multilabel, commonest, neighbours = header["classifier"]
         voters = []
-        for part, width in (
-            (("vectors", len(terms)), ("members", len(classes))) if neighbours else ()
-        ):
-            pieces = tuple(arrays[f"{part}/{piece}"] for piece in SPARSE_PARTS)
-            voters.append(sparse.csr_array(pieces, (len(pieces[2]) - 1, width)))
-            voters[-1].check_format()
+        if neighbours:
+            voters = [_rows(arrays, "vectors", len(terms)), _rows(arrays, "members", len(classes))]
         linear = arrays["coefficients"].reshape(len(classes), len(terms)), arrays["intercepts"]
         weights = Weights(*header["weighting"], arrays["factors"])  # type: ignore[call-arg]
         return cls(
@@ -161,6 +146,13 @@ class TrainedModel(NamedTuple):
             Classifier(name, multilabel, *linear, commonest, neighbours, *voters),
             classes,
         )
+
+
+def _rows(arrays: dict[str, Array], name: str, width: int) -> Any:
+    data, indices, bounds = (arrays[f"{name}/{part}"] for part in SPARSE_PARTS)
+    matrix = sparse.csr_array((data, indices, bounds), (len(bounds) - 1, width))
+    matrix.check_format()
+    return matrix
 
 
 def _is_model(path: Path) -> bool:

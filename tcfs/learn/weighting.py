@@ -13,6 +13,7 @@ from tcfs.stats.contingency import Contingency
 from tcfs.stats.global_measures import cross_entropy, sum_over_classes, weight_of_evidence
 
 IGM_LAMBDA = 7
+SUPERVISED = ("tfgini", "tfig", "tfwet", "tfrf", "tfigm")
 
 WEIGHTINGS: dict[str, Callable[[Counts], Array]] = {}
 
