@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tcfs.api.table import Summary, plural, some
 from tcfs.corpus import looks_like_html
+from tcfs.index.intake import NOT_TEXT
 from tcfs.index.revision import Revision
 from tcfs.index.update import Changes
 
@@ -40,6 +41,8 @@ def report(
         f"{', '.join(f'{count:,} {name}' for name, count in counted.items())} ({seconds:.1f} s).",
         *_details(folder, changes, prune, dry_run),
     ]
+    if revision.old and revision.recut:
+        text.insert(1, f"Every document {'would be' if dry_run else 'was'} cut again.")
     return Summary(facts, text, _warnings(revision, changes))
 
 
@@ -62,9 +65,9 @@ def _details(folder: Path, changes: Changes, prune: bool, dry_run: bool) -> Iter
 
 def _warnings(revision: Revision, changes: Changes) -> Iterator[str]:
     yield from changes.warnings
-    if binary := [name for name, problem in changes.problems if problem == "not text"]:
+    if binary := [name for name, problem in changes.problems if problem == NOT_TEXT]:
         yield f"Skipped as not text: {some(binary)}."
-    if unread := [problem for _, problem in changes.problems if problem != "not text"]:
+    if unread := [problem for _, problem in changes.problems if problem != NOT_TEXT]:
         yield f"Skipped {plural(len(unread), 'file')}. {unread[0]}"
     half = len(changes.samples) / 2
     if sum(map(looks_like_html, changes.samples)) > half:

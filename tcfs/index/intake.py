@@ -17,6 +17,7 @@ from tcfs.index.tasks import Outcome, Part, index_entries
 from tcfs.index.workers import Workers
 
 NEW = -1
+NOT_TEXT = "not text"  # the readers' word for a picture or other binary file
 
 
 class Seen(NamedTuple):
@@ -52,6 +53,7 @@ class Intake:
         self.problems: list[tuple[str, str]] = []
         self.samples: list[str] = []
         self.stayed_deleted = 0
+        self.undecoded: list[int] = []  # old documents whose files are there, but were skipped
         self._revision, self._number, self._options = revision, number, options
         self._folder, self._workers = folder, workers
         # The same bytes read in another way are another text.
@@ -124,6 +126,8 @@ class Intake:
         readable = np.flatnonzero(outcome.readable)
         if outcome.problems:
             catalog = catalog.take(readable)
+            skipped = zip(former[~outcome.readable].tolist(), outcome.problems, strict=True)
+            self.undecoded += [old for old, (_, why) in skipped if old != NEW and why != NOT_TEXT]
         self._seen.append(Seen(catalog, former[readable], outcome.indexed[readable]))
         self.parts += [outcome.part] if outcome.part else []
         self.encodings += outcome.encodings

@@ -23,7 +23,7 @@ from tcfs.index.postings import SEGMENT_DOCUMENTS
 from tcfs.index.segment import Segment
 from tcfs.index.snapshot import Snapshot
 from tcfs.index.tasks import Part, rewrite
-from tcfs.index.toc import IndexFile
+from tcfs.index.toc import open_files
 from tcfs.index.transaction import Transaction
 from tcfs.index.vocabulary import describe_terms
 from tcfs.index.workers import Workers
@@ -66,7 +66,7 @@ class Revision:
     def commit(self, transaction: Transaction, workers: Workers) -> None:
         parts = [*self._old_parts(transaction, workers), *self.added]
         vocabulary, term_maps = self._shared_vocabulary(parts)
-        files = [IndexFile(transaction.folder / part.file[0], part.file[1]) for part in parts]
+        files = open_files(transaction.folder, [part.file for part in parts])
         segments = [Segment(f, terms, f.path) for f, terms in zip(files, term_maps, strict=True)]
         collection = Collection(vocabulary, segments)
         counts = count(

@@ -37,7 +37,7 @@ class Snapshot:
     def __init__(self, folder: Path, manifest: toc.Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
-        self.files = [toc.IndexFile(folder / name, check) for name, check in toc.files_of(manifest)]
+        self.files = toc.open_files(folder, toc.files_of(manifest))
         self.arrays = self.files[0]
         self.analyzer = Analyzer(**manifest["analyzer"])
         self.catalog = Catalog(Section(self.arrays, "catalog"))

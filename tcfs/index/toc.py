@@ -9,6 +9,8 @@ import json
 import os
 import re
 import struct
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ DATA_NAME = re.compile(r"(?:segment|commit|pending)-[0-9a-f]{16}\.tcfs")
 # The sizes of int, long and float; a byte-order probe; the layout's version; Whoosh's release.
 WHOOSH_HEADER = struct.pack("!3B2i3B", 4, 8, 4, -12345, -111, 2, 7, 4)
 CHECKSUM_BYTES = 8
+MANY_FILES = 50
 
 REMEDY = "Restore it, or read the corpus afresh: tcfs build INDEX CORPUS --rebuild"
 
@@ -39,6 +42,21 @@ class IndexFile(ArrayFile):
     """A commit's or a segment's arrays."""
 
     remedy = REMEDY
+
+
+def open_files(folder: Path, files: Sequence[tuple[str, int]]) -> list[IndexFile]:
+    """Map files, given their names and checksums. Each holds a descriptor while it is mapped."""
+    if len(files) > MANY_FILES and os.name == "posix":
+        import resource
+
+        # A writer has two commits open, and macOS starts a process with room for 256 files.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4 * len(files) + 256
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                allowed = wanted if hard < 0 else min(wanted, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return [IndexFile(folder / name, checksum) for name, checksum in files]
 
 
 def toc_path(folder: Path, generation: int) -> Path:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,7 +55,14 @@ def request(
             revision.deleted = [key for key in revision.deleted if not key.startswith(f"{number}:")]
         elif revision.sources[number]["location"]:
             options = _layered(ReadOptions(**revision.sources[number]["options"]), given)
-    return Request(open_source(thing, options, name), options, bool(name))
+    try:
+        return Request(open_source(thing, options, name), options, bool(name))
+    except TcfsError as error:
+        if options == given or not os.path.exists(str(thing)):
+            raise
+        raise type(error)(
+            f"{error} Options from its earlier builds still apply; --reset forgets them."
+        ) from error
 
 
 def distinct(requests: list[Request]) -> list[Request]:
@@ -93,6 +101,7 @@ def take_in(
             name, why = intake.problems[0] if intake.problems else (source.name, "it is empty")
             raise TcfsError(f"{source.name} holds no documents. {name}: {why.rstrip('.')}.")
         held = old["sources"] == number
+        held[intake.undecoded] = False  # a wrong --encoding must not get them pruned
         if number < len(revision.sources):
             _recognise(each, revision.sources[number], old, held, seen, changes)
             if not prune and seen.misses(held).any():
