@@ -107,12 +107,19 @@ class Auditing(Scope):
     def _boilerplate(self) -> Iterator[Finding]:
         from tcfs.stats.boilerplate import find_boilerplate
 
-        for passage in find_boilerplate(self._view) if len(self._view.classes) > 1 else ():
+        if len(self._view.classes) < 2:
+            return
+        # What came from Python or a pipe cannot be read a second time.
+        is_on_disk = all(source["location"] for source in self._snapshot.manifest["sources"])
+        corpus = [] if is_on_disk else ["CORPUS"]
+        for passage in find_boilerplate(self._view):
             detail = (
                 f'"{passage.text}" is in {percent(passage.rate)} of {passage.label} and '
                 f"{percent(passage.rate_elsewhere)} elsewhere"
             )
-            remedy = self._command("build", "--strip", passage.expression)
+            remedy = self._command("build", *corpus, "--strip", passage.expression)
+            if corpus:
+                detail += ". The source is no file, so give it again, as CORPUS or from Python"
             yield Finding("boilerplate", passage.documents, detail, remedy)
 
 

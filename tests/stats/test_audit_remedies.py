@@ -60,6 +60,16 @@ def test_of_two_copies_the_one_outside_training_stays(tmp_path):
     assert index.document(row["filename"])["split"] == "train"
 
 
+def test_boilerplate_from_python_asks_for_the_documents_again(index_of):
+    rows = [(f"新闻{n}。{NOTICE}", "甲") for n in range(9)] + [(f"w{n}", "乙") for n in range(9)]
+    index = index_of(rows)
+    (finding,) = index.audit()
+    *_, corpus, _, expression = shlex.split(finding["remedy"])
+    assert corpus == "CORPUS"
+    tcfs.build(index.path, rows, strip=expression, prune=True)
+    assert not index.refresh().audit()
+
+
 def test_an_unknown_finding_lists_the_known(demo):
     with pytest.raises(tcfs.UsageError, match="duplicates, conflicts"):
         demo.audit(list="dupes")
