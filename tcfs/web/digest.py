@@ -11,7 +11,7 @@ CLASSES, CLASS_TERMS, GLOBAL_TERMS = 60, 100, 500
 POINTS, EXAMPLES, FINDINGS, SOURCES = 300, 3, 30, 10
 HEAT_CLASSES, HEAT_TERMS = 12, 36
 TEXT_CHARACTERS, COMMAND_CHARACTERS = 200, 3000
-LONG_TEXTS = ("command", "remedy", "notes", "warnings")
+LONG_TEXTS = ("command", "detail", "remedy", "notes", "warnings")
 
 
 def digest(index: Index, options: dict[str, Any], most_classes: int) -> Answer:
@@ -66,7 +66,7 @@ def _section(index: Index, options: dict[str, Any], name: str) -> Answer:
 
 def _leaders(rows: list[Row], classes: list[str]) -> list[str]:
     """The first few terms of each of these classes, or of the one list."""
-    rows = [row for row in rows if row["class"] in (None, *classes)]
+    rows = [row for name in (None, *classes) for row in rows if row["class"] == name]
     depth = HEAT_TERMS // max(1, len({row["class"] for row in rows}))
     return list(dict.fromkeys(row["term"] for row in rows if row["rank"] <= depth))
 

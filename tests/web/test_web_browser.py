@@ -79,6 +79,7 @@ def test_exploring_gives_the_command_lines_numbers(browser, demo, run_tcfs):
         page.click("dialog .close")
         page.click("#term .close")
 
+        page.locator(".list li").first.hover()
         page.locator(".list .hide").first.click()
         search(page, "year:2023")
         words = "--min-chi2", 30, "--hide", first["term"], "--where", "year:2023"
@@ -93,9 +94,12 @@ def test_exploring_gives_the_command_lines_numbers(browser, demo, run_tcfs):
         page.click("#reset")
         for stop in "1234":  # a drag: only where it ends may stay on the screen
             page.fill("#slider-min_df", stop)
-        assert_lists(drawn(page), demo.select(min_df=7))
+        assert_lists(drawn(page, "lists"), demo.select(min_df=7))
+        page.fill("#option-top", "30")  # more than are drawn at once
+        page.fill("#slider-min_df", "1")
+        assert_lists(drawn(page), demo.select(top=30, min_df=2))
         page.select_option("#option-method", "ig")
-        assert_lists(drawn(page), demo.select("ig", min_df=7))
+        assert_lists(drawn(page), demo.select("ig", top=30, min_df=2))
         search(page, "(比赛")
         expect(page.locator("#error")).to_contain_text("never closed")
 

@@ -1,7 +1,7 @@
 // The page's two plots: what to ask for, and when Plotly is there to draw it.
 
 import { recall } from "./api.js";
-import { byId, el, fill } from "./dom.js";
+import { byId, el, fill, pause } from "./dom.js";
 import { drawHeatMap, drawScatter } from "./plots.js";
 import { openTerm, state } from "./state.js";
 
@@ -30,6 +30,6 @@ export async function drawCharts({ selection, shown }, answer, isStale) {
   if (isStale()) return;
   fill(byId("focus"), shown.map((name) => el("option", { value: name, selected: name === label }, name)));
   await drawScatter(byId("scatter"), label, contrast.rows, Math.min(520, byId("scatter").clientWidth + 60), openTerm);
-  await new Promise((resolve) => setTimeout(resolve)); // let a moved control be heard
+  await pause();
   if (!isStale()) await drawHeatMap(byId("heat"), rates.rows, openTerm);
 }

@@ -22,6 +22,9 @@ export function fill(element, ...children) {
   again?.focus({ preventScroll: true });
 }
 
+/** Let the browser hear the reader between two pieces of drawing. */
+export const pause = () => new Promise((resolve) => setTimeout(resolve));
+
 /** Spans count code points, as Python does. */
 export function highlighted(text, spans) {
   const characters = [...text];

@@ -7,7 +7,7 @@ import { buildControls, syncControls } from "./controls.js";
 import { drawDocument, drawHits, wireDocuments } from "./documents.js";
 import { byId, fill } from "./dom.js";
 import { drawGlance } from "./glance.js";
-import { copyCommand, drawLists } from "./lists.js";
+import { copyCommand, drawLists, finishLists } from "./lists.js";
 import { currentQuestion, hasClasses, known } from "./question.js";
 import { change, onChange, state } from "./state.js";
 import { closeTerm, drawTerm } from "./term.js";
@@ -71,6 +71,7 @@ const updatePanels = oneAtATime(async (isStale) => {
 const updatePlots = oneAtATime(async (isAskedAgain) => {
   const own = plotTimer;
   const isStale = () => isAskedAgain() || own !== plotTimer || progress.drawn === "none";
+  await finishLists(isStale);
   if (answer && !isStale()) await drawCharts(question, answer, isStale).catch((error) => isStale() || tell(error.message));
   if (!isStale()) progress.drawn = "all";
 });

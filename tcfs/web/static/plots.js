@@ -4,7 +4,7 @@ import { percent } from "./dom.js";
 import { say } from "./words.js";
 
 const COLOURS = { ink: "#1d2530", quiet: "#626c79", grid: "#edf0f3", backdrop: "#b9c1cb", favoured: "#17698c", avoided: "#b4532a" };
-const TICKS = [0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1];
+const TICKS = [0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1];
 const MARGIN = { l: 56, r: 8, t: 8, b: 44 };
 const SIDES = {
   "middle right": [1, 0],
@@ -17,6 +17,7 @@ const SIDES = {
 const LABEL_HEIGHT = 13;
 const DOT_RADIUS = 3;
 const ROW_HEIGHT = 17;
+const WIDEST_COLUMN = 120;
 
 // Plotly reads a subset of HTML in every string that it draws.
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
@@ -151,6 +152,7 @@ export function drawHeatMap(element, rows, onTerm) {
     hovertext: cells((cell) => `<b>${escaped(cell.term)}</b><br>${escaped(cell.class)} · ${percent(cell.rate)}`),
   };
   const layout = {
+    width: Math.min(element.clientWidth, margin.l + margin.r + classes.length * WIDEST_COLUMN),
     height: margin.t + margin.b + terms.length * (terms.length > 18 ? ROW_HEIGHT : 1.5 * ROW_HEIGHT),
     margin,
     xaxis: { ...axis(classes), side: "top", tickangle: slanted ? -45 : 0 },

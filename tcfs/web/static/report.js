@@ -1,6 +1,6 @@
 // Draws the report from the contents that its file holds.
 
-import { byId, count, el, fill } from "./dom.js";
+import { byId, count, el, fill, pause } from "./dom.js";
 import { drawHeatMap, drawScatter } from "./plots.js";
 import { classTile, contextLine, figures, remarks, rowsOf, termList } from "./views.js";
 import { otherLanguage, say, setLanguage } from "./words.js";
@@ -68,7 +68,7 @@ async function drawPlots() {
   document.body.dataset.drawn = "lists";
   await drawHeatMap(byId("heat"), contents.heat);
   for (const element of document.querySelectorAll(".scatter")) {
-    await new Promise((resolve) => setTimeout(resolve));
+    await pause();
     if (own !== generation) return;
     await drawScatter(element, element.section.class, element.section.points, SCATTER_HEIGHT);
   }

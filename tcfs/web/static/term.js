@@ -16,7 +16,7 @@ export function closeTerm() {
 }
 
 function contingency(row) {
-  const cell = (name) => el("td", {}, el("i", {}, name), el("span", { id: `cell-${name}` }, count(row[name])));
+  const cell = (name) => el("td.count", {}, el("i", {}, name), el("span", { id: `cell-${name}` }, count(row[name])));
   const line = (title, has, lacks, rate) =>
     el("tr", {}, el("th", { scope: "row", title }, title), cell(has), cell(lacks), el("td", {}, percent(rate)));
   const facts = [

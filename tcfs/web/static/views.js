@@ -19,8 +19,11 @@ export function classTile(tile, name, size, largest) {
 
 export const rowsOf = (answer, list) => answer.rows.filter((row) => row.class === list.class);
 
-/** One class's list. `nameOf(row)` makes what stands for a term. */
-export function termList(list, rows, nameOf) {
+/**
+ * One class's list. `nameOf(row)` makes what stands for a term.
+ * Rows past `atOnce` are drawn when the element's `finish()` is called.
+ */
+export function termList(list, rows, nameOf, atOnce = rows.length) {
   const best = Math.max(...rows.map((row) => Math.abs(row.score)));
   const title = list.class ?? say("allClasses");
   const length =
@@ -39,11 +42,12 @@ export function termList(list, rows, nameOf) {
     );
     return withBar(line, Math.abs(row.score) / best);
   };
+  const items = el("ol", {}, rows.slice(0, atOnce).map(item));
   return el(
     list.class === null ? "article.list.single" : "article.list",
-    {},
+    { items, finish: () => items.append(...rows.slice(items.children.length).map(item)) },
     el("header", {}, el("h3", { title }, title), el("span.quiet", {}, length)),
-    rows.length ? el("ol", {}, rows.map(item)) : el("p.quiet", {}, say("nothing")),
+    rows.length ? items : el("p.quiet", {}, say("nothing")),
   );
 }
 

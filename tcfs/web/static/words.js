@@ -76,7 +76,7 @@ const WORDS = {
   class: ["Class", "类别"],
   scatter: ["A class against the rest", "本类与其余对比"],
   scatterNote: [
-    "Share of documents that hold each term, on square-root axes. Listed terms are in colour.",
+    "Share of documents with the term, on square-root axes. Listed terms in colour.",
     "含有该词的文档比例，坐标轴为平方根刻度。彩色为入选词。",
   ],
   heat: ["Terms by class", "词与类别"],
