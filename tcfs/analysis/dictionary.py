@@ -34,10 +34,10 @@ IMPOSSIBLE = -3.14e100
 TABLE_VERSION = 1
 
 USER_LINE = re.compile(r"(.+?)(?: ([0-9]+))?(?: ([a-z]+|(?<=[0-9] )[A-Z]{1,2}))?")
-# The same three parts as a spreadsheet saves them.
-USER_CELLS = re.compile(
-    r'("?)(.+?)\1 *[\t,;] *"?([0-9]*)(?:\.0+)?"?(?: *(?:[\t,;]|(?<=\t)) *"?([A-Za-z]*)"?)?[\t,;]*'
-)
+# As spreadsheets save the same parts. A tab always ends the word; a comma may be inside one.
+TAB_CELLS = re.compile(r"\s*\t\s*")
+COMMA_CELLS = re.compile(r'(.+?) *[,;] *"?([0-9]*)(?:\.0)?"?(?: *[,;] *"?([A-Za-z]*)"?)?[,;]*')
+WHOLE_NUMBER = re.compile(r"([0-9]{1,3}(?:[,.\s][0-9]{3})+|[0-9]+)(?:\.0+)?")
 
 
 class UserWord(NamedTuple):
@@ -70,10 +70,12 @@ def parse_user_words(lines: Iterable[str]) -> list[UserWord]:
 
 def _readings(line: str) -> list[UserWord]:
     """What a line may mean. `new york` and `iPhone 15` are both a word and a word with details."""
-    if cells := USER_CELLS.fullmatch(line):
-        _, line, frequency, tag = cells.groups()
-        if frequency or tag:
-            return [_user_word(line, frequency, tag)]
+    if "\t" in line:
+        return [_from_cells(*TAB_CELLS.split(line))]
+    if cells := COMMA_CELLS.fullmatch(line):
+        if any(cells.groups()[1:]):
+            return [_from_cells(*cells.groups(""))]
+        line = cells[1]
     line = " ".join(line.split())
     if not (parts := USER_LINE.fullmatch(line)):
         return []
@@ -82,6 +84,14 @@ def _readings(line: str) -> list[UserWord]:
     if entry.word != line and entry.word[-1].isascii() and not is_jiebas:
         return [entry, UserWord(line, None, "")]
     return [entry]
+
+
+def _from_cells(word: str, *others: str) -> UserWord:
+    """The first whole number is the frequency and the first name the tag; the rest is ignored."""
+    details = [cell.strip('"') for cell in others]
+    numbers = [re.sub(r"\D", "", m[1]) for m in map(WHOLE_NUMBER.fullmatch, details) if m]
+    tags = [cell for cell in details if cell.isascii() and cell.isalpha()]
+    return _user_word(word.strip('"') or word, next(iter(numbers), None), next(iter(tags), None))
 
 
 def _user_word(word: str, frequency: str | None, tag: str | None) -> UserWord:

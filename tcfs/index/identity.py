@@ -52,7 +52,7 @@ def refuse_stranger(source: Source, record: Record, old: Catalog, held: Array, s
         return
     known = seen.former != NEW
     same = np.count_nonzero(old["digests"][seen.former[known]] == seen.catalog["digests"][known])
-    if 2 * same < min(np.count_nonzero(held), len(seen.former)):
+    if 2 * same < min(int(held.sum()), len(seen.former)):
         raise TcfsError(
             f'The index has a source named "{source.name}", from {_place(record["location"])}, '
             f"and {_place(source.location)} holds other documents. Add them with --source-name "

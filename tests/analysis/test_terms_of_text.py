@@ -65,6 +65,7 @@ def test_a_dictionary_is_read_however_it_was_saved(tmp_path, encoding):
         "云计算\u3000５\u3000n",
         "云计算\t5\tn",
         "云计算\t5.0\tn\t",
+        "云计算\t5\tn\t备注",
         "云计算,5,n",
         "云计算; 5; n",
         '"云计算","5","n"',
@@ -80,6 +81,13 @@ def test_a_dictionary_line_may_come_from_a_spreadsheet(line):
 )
 def test_a_word_that_looks_like_a_line_with_details_is_still_a_word(word):
     assert (word, None, "") in parse_user_words([word])
+
+
+@pytest.mark.parametrize(
+    ("cell", "frequency"), [("9,000", 9000), ("9\xa0000", 9000), ("0.35", None), ("#N/A", None)]
+)
+def test_an_odd_frequency_cell_never_spoils_the_word(cell, frequency):
+    assert parse_user_words([f"云计算\t{cell}\tn"]) == [("云计算", frequency, "n")]
 
 
 def test_a_dictionary_in_python_may_hold_tuples():
