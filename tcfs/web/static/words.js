@@ -125,7 +125,8 @@ export const isChinese = () => root.lang.startsWith("zh");
 /** The reader's choice, or else the author's, or else the browser's. */
 export function setLanguage(chosen) {
   const wanted = chosen || root.dataset.language || navigator.language;
-  root.lang = wanted.startsWith("zh") ? "zh-Hans" : "en";
+  const tag = wanted.startsWith("zh") ? "zh-Hans" : "en";
+  if (root.lang !== tag) root.lang = tag; // even the same tag would restyle every element
 }
 
 export const otherLanguage = () => (isChinese() ? "en" : "zh");
