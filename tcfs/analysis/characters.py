@@ -26,7 +26,6 @@ SINGLE = 11  # a term by itself: kana, a rare ideograph, a circled number
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5
 LAST_POINT = 0x3FFFF  # no letter lies beyond; later code points are looked up here
 FULL_WIDTH = range(0xFF01, 0xFF5F)
-TABLE_VERSION = 1
 
 _ASCII_KINDS = {".": DOT, "%": PERCENT, **dict.fromkeys("+#&_-", OTHER_SYMBOL)}
 
@@ -80,4 +79,4 @@ def characters() -> Characters:
         kinds = np.array([kind_of(fold(character)) for character in every], np.uint8)
         return {"kinds": kinds, "lower": code_points(lower(every))}
 
-    return Characters(**cached("characters", (TABLE_VERSION, unicodedata.unidata_version), derive))
+    return Characters(**cached("characters", unicodedata.unidata_version, derive))

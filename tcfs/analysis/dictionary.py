@@ -31,7 +31,6 @@ from tcfs.errors import TcfsError
 BANNED, FIRST_WEIGHT = 1, 2
 STATES = "BEMS"  # begin, end, middle, single: alphabetical, because jieba breaks ties by letter
 IMPOSSIBLE = -3.14e100
-TABLE_VERSION = 1
 
 USER_LINE = re.compile(r"(.+?)(?: ([0-9]+))?(?: ([a-z]+|(?<=[0-9] )[A-Z]{1,2}))?")
 # As spreadsheets save the same parts. A tab always ends the word; a comma may be inside one.
@@ -100,7 +99,7 @@ def _user_word(word: str, frequency: str | None, tag: str | None) -> UserWord:
 
 @functools.lru_cache(maxsize=8)
 def dictionary(user_words: tuple[UserWord, ...]) -> Dictionary:
-    arrays = cached("dictionary", (_versions(), user_words), lambda: _derive(user_words))
+    arrays = cached("dictionary", (_edition(), user_words), lambda: _derive(user_words))
     return Dictionary(
         words=Trie(arrays.pop("codes"), arrays.pop("cells")),
         protected=Trie(arrays.pop("protected_codes"), arrays.pop("protected_cells")),
@@ -118,7 +117,7 @@ def tagged_words(user_words: tuple[UserWord, ...]) -> tuple[Strings, Array]:
         words = sorted(tags)
         return {"words": Strings.of(words).data, "tags": np.array([tags[w] for w in words], "S")}
 
-    arrays = cached("tags", (_versions(), user_words), derive)
+    arrays = cached("tags", (_edition(), user_words), derive)
     return Strings(arrays["words"]), arrays["tags"]
 
 
@@ -175,5 +174,5 @@ def _dictionary_file() -> Path:
     return Path(spec.origin).with_name("dict.txt")
 
 
-def _versions() -> tuple[int, int]:
-    return TABLE_VERSION, _dictionary_file().stat().st_size
+def _edition() -> int:
+    return _dictionary_file().stat().st_size

@@ -22,13 +22,15 @@ Span = tuple[int, int]
 
 class Searching(Scope):
     @scoped
-    def search(self, query: str, limit: int = 10) -> Table:
+    def search(self, query: str, limit: int = 10, snippets: bool = True) -> Table:
         """The best matches by BM25. The result's `total` and `per_class` count every match."""
         view = self._view
         mask, scores, patterns, remarks = match(view, self._catalog, query)
         matches = np.flatnonzero(mask)
         best, top_scores = _best(matches, np.broadcast_to(scores, mask.shape)[matches], limit)
         tally, warnings = _tally(view, matches, "hit"), () if len(matches) else remarks
+        if not snippets:
+            return Table(self._described(best) | {"score": top_scores}, warnings=warnings, **tally)
         return self._hits(view, best, top_scores, patterns, warnings=warnings, **tally)
 
     @scoped
@@ -53,7 +55,7 @@ class Searching(Scope):
         """The documents nearest to one, by the cosine of their TF-IDF vectors."""
         from tcfs.search.similarity import cosines
 
-        view, document = self._populated(), self._find(filename)
+        view, document = self._populated(), self._find(filename, self._state[1].documents)
         scores = cosines(view, document)
         scores[document] = 0
         others = np.flatnonzero(scores)
@@ -62,9 +64,10 @@ class Searching(Scope):
         )
         return self._hits(view, *_best(others, scores[others], limit), (), warnings=warnings)
 
+    @scoped
     def document(self, filename: str, highlight: str | None = None) -> Row:
         """One document whole. `highlights` are the spans that match a query, if one is given."""
-        view, number = self._state[1], self._find(filename)
+        view, number = self._view, self._find(filename, self._view.documents)
         patterns = match(view, self._catalog, highlight).patterns if highlight else ()
         ((_, text, spans),) = locate(view, patterns, np.array([number]))
         return self._stored(number, text) | {"highlights": _joined(spans)}
@@ -80,18 +83,18 @@ class Searching(Scope):
                 row[key] = values if len(values) > 1 else values[0]
         return row
 
-    def _find(self, filename: str) -> int:
+    def _find(self, filename: str, among: Array) -> int:
         """By whole name, or by an end of the path that only one document has."""
-        names = self._catalog.filenames.tolist()
+        names = self._catalog.filenames.take(among).tolist()
         wanted = str(filename)
         if wanted in names:
-            return names.index(wanted)
+            return int(among[names.index(wanted)])
         path = "/" + wanted.replace("\\", "/")
         found = [
             n for n, name in enumerate(names) if name.endswith(path) or path.endswith(f"/{name}")
         ]
         if len(found) == 1:
-            return found[0]
+            return int(among[found[0]])
         if found:
             several = some([names[n] for n in found])
             raise UsageError(f'Several documents are named "{wanted}": {several}. Give one whole.')

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -24,7 +25,8 @@ def cache_folder() -> Path:
 
 
 def cached(name: str, key: object, derive: Callable[[], Mapping[str, Array]]) -> dict[str, Array]:
-    """The arrays that `derive` returns, kept under the repr of everything they depend on."""
+    """The arrays that `derive` returns, kept under its source and the repr of its other inputs."""
+    key = definition(derive.__module__), key
     path = cache_folder() / f"{name}-{xxh3_128_hexdigest(repr(key).encode())}"
     with DERIVING:
         with suppress(OSError, DamagedError):
@@ -34,6 +36,19 @@ def cached(name: str, key: object, derive: Callable[[], Mapping[str, Array]]) ->
         with suppress(OSError), replacing(path) as draft:
             write_arrays(draft, arrays)
         return arrays
+
+
+@functools.cache
+def definition(module: str) -> str:
+    """A hash of a module's source and constants, its imports' in tcfs, and this package's."""
+    homes = {getattr(value, "__module__", None) for value in vars(sys.modules[module]).values()}
+    ours = {module} | {name for name in homes if name and name.startswith("tcfs.")}
+    modules = [sys.modules[name] for name in sorted(ours)]
+    files = {*(Path(str(each.__file__)) for each in modules), *Path(__file__).parent.glob("*.py")}
+    names = [item for each in modules for item in vars(each).items()]
+    constants = [(name, value) for name, value in names if isinstance(value, int | float)]
+    sources = [file.read_bytes() for file in sorted(files)]
+    return xxh3_128_hexdigest(b"".join([repr(constants).encode(), *sources]))
 
 
 @functools.cache

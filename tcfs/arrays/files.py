@@ -1,34 +1,42 @@
 """A file of named one-dimensional arrays: written once, memory-mapped, verified on first use.
 
-Layout: the arrays, each at a multiple of 64 bytes; a JSON directory of
-name -> [dtype, offset, length, checksum]; the directory's size and checksum, 8 bytes each.
+Layout: the arrays, each at a multiple of 64 bytes; a JSON directory of name -> [dtype, length,
+offset, stored bytes, checksum]; the directory's size and checksum, 8 bytes each. An array stored in
+fewer bytes than it has is one zstd frame.
 """
 
 import json
 import mmap
 import os
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import zstandard
 from xxhash import xxh3_64_intdigest as checksum
 
 from tcfs.arrays import Array
+from tcfs.arrays.threads import map_threads
 from tcfs.errors import DamagedError
 
 ALIGNMENT = 64
 FOOTER = struct.Struct("<QQ")
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Array]) -> int:
-    """Create the file, flush it to the disk, and return the checksum that identifies it."""
+def write_arrays(path: Path, arrays: Mapping[str, Array], packed: Collection[str] = ()) -> int:
+    """Create the file, flush it to the disk, and return the checksum that identifies it.
+
+    The `packed` arrays are compressed, so they take memory when they are read.
+    """
+    contents = {name: np.ascontiguousarray(array).view("u1").data for name, array in arrays.items()}
+    contents |= zip(packed, map_threads(_compress, [contents[n] for n in packed]), strict=True)
     directory = {}
     with open(path, "xb") as file:
-        for name, array in arrays.items():
-            content = np.ascontiguousarray(array).data
-            directory[name] = [array.dtype.str, file.tell(), len(array), checksum(content)]
+        for name, content in contents.items():
+            shape = arrays[name].dtype.str, len(arrays[name])
+            directory[name] = [*shape, file.tell(), len(content), checksum(content)]
             file.write(content)
             file.write(bytes(-file.tell() % ALIGNMENT))
         listing = json.dumps(directory).encode()
@@ -36,6 +44,10 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> int:
         file.flush()
         os.fsync(file.fileno())
     return checksum(listing)
+
+
+def _compress(content: memoryview) -> memoryview:
+    return min(content, memoryview(zstandard.compress(content, 1)), key=len)
 
 
 class ArrayFile(Mapping[str, Array]):
@@ -60,10 +72,13 @@ class ArrayFile(Mapping[str, Array]):
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._verified:
-            array = self.unverified(name)
-            if checksum(array.data) != self._directory[name][3]:
+            dtype, length, _, size, recorded = self._directory[name]
+            content = self.unverified(name)
+            if checksum(content) != recorded:
                 raise self.damaged(f"the checksum of {name} does not match")
-            self._verified[name] = array
+            if size < length * np.dtype(dtype).itemsize:
+                content = memoryview(zstandard.decompress(content))
+            self._verified[name] = np.frombuffer(content, dtype, length)
         return self._verified[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -76,16 +91,17 @@ class ArrayFile(Mapping[str, Array]):
     def size(self) -> int:
         return len(self._bytes)
 
-    def unverified(self, name: str) -> Array:
-        """For a large array whose pieces carry their own checksums."""
-        dtype, offset, length, _ = self._directory[name]
-        return np.frombuffer(self._bytes, dtype, length, offset)
+    def unverified(self, name: str) -> memoryview:
+        """The stored bytes, for a large array whose pieces carry their own checksums."""
+        _, _, offset, size, _ = self._directory[name]
+        return memoryview(self._bytes)[offset : offset + size]
 
     def verify(self) -> None:
         """Check every byte, padding included, even those that were sound before."""
         self._verified.clear()
-        for name, (_, offset, _, _) in self._directory.items():
-            end = offset + self[name].nbytes
+        for name, (_, _, offset, size, _) in self._directory.items():
+            self[name]
+            end = offset + size
             if any(self._bytes[end : end + -end % ALIGNMENT]):
                 raise self.damaged(f"the padding after {name} is altered")
 

@@ -9,14 +9,12 @@ allocates nothing, raises nothing, checks no bounds, and returns an integer or n
 
 import ctypes
 import functools
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
-from tcfs.arrays.cache import DERIVING, cached
+from tcfs.arrays.cache import DERIVING, cached, definition
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -82,7 +80,7 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], types: tuple
         machine = llvm.Target.from_triple(triple).create_target_machine(
             cpu, features, opt=3, jit=True
         )
-        key = (_definition(function.__module__), types, llvmlite.__version__, triple, cpu, features)
+        key = (definition(function.__module__), types, llvmlite.__version__, triple, cpu, features)
         compiled = cached(function.__name__, key, derive)
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
         engine.add_object_file(llvm.ObjectFileRef.from_data(compiled["code"].tobytes()))
@@ -90,18 +88,3 @@ def _load(function: Callable[..., Any], arguments: tuple[Any, ...], types: tuple
         address = engine.get_function_address(compiled["symbol"].tobytes().decode())
         engine.detach()  # never freed: the code must outlive any thread that is running it
         return _ENTRY(address)
-
-
-@functools.cache
-def _definition(module: str) -> tuple[Any, ...]:
-    """What a module's kernels are compiled from: its source, its imports' and the compiler's."""
-    homes = {getattr(value, "__module__", None) for value in vars(sys.modules[module]).values()}
-    ours = {module} | {name for name in homes if name and name.startswith("tcfs.")}
-    modules = [sys.modules[name] for name in sorted(ours)]
-    files = [
-        *(Path(str(each.__file__)) for each in modules),
-        Path(__file__).with_name("compiler.py"),
-    ]
-    names = [item for each in modules for item in vars(each).items()]
-    constants = [(name, value) for name, value in names if isinstance(value, int | float)]
-    return [file.read_bytes() for file in files], constants

@@ -48,6 +48,7 @@ def split_by_weight(weights: Array, limit: int) -> list[slice]:
 def _copy_ranges(source: Array, width: int, starts: Array, ends: Array, target: Array) -> None:
     filled = 0
     for row in range(len(starts)):
-        for at in range(starts[row] * width, ends[row] * width):
-            target[filled] = source[at]
-            filled += 1
+        start, size = starts[row] * width, (ends[row] - starts[row]) * width
+        for at in range(size):  # unsigned indices need no wrap-around, so the loop vectorises
+            target[np.uint64(filled + at)] = source[np.uint64(start + at)]
+        filled += size

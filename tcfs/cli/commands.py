@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
@@ -113,7 +114,9 @@ def command(*groups: Group, example: str) -> Callable[[Callable[..., Any]], Call
 
 def opened(path: str) -> Index:
     """The index at its newest commit. The shell's commands share it, and so its caches."""
-    return _open(path).refresh()
+    return _open(path, os.getcwd()).refresh()
 
 
-_open = functools.lru_cache(maxsize=1)(Index)
+@functools.lru_cache(maxsize=1)
+def _open(path: str, seen_from: str) -> Index:
+    return Index(path)

@@ -67,7 +67,9 @@ class Suggestions(Completer):
 @functools.cache
 def _options(name: str) -> dict[str, str]:
     """Each flag of a command, and how its help shows its value."""
-    flags = [(flag, p.metavar) for p in application([name]).commands[name].params for flag in p.opts]
+    flags = [
+        (flag, p.metavar) for p in application([name]).commands[name].params for flag in p.opts
+    ]
     return {flag: value or "" for flag, value in flags if flag.startswith("--")}
 
 

@@ -125,8 +125,14 @@ def check(index: IndexPath) -> Any:
     WHERE,
     example="export indexes/demo --where year:2024 -o recent.jsonl",
 )
-def export(index: IndexPath, **options: Any) -> Any:
+def export(
+    index: IndexPath,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="The same as -o.")] = None,
+    **options: Any,
+) -> Any:
     """Write out the documents, as JSON Lines or a stock Whoosh index."""
+    if file:
+        options["output"] = file
     if "output" in options or "whoosh" in options:
         return opened(index).export(**options)
     sys.stdout.writelines(map(to_json, opened(index).documents(**options)))

@@ -81,8 +81,11 @@ def _entries(
         if kept:
             fields = fields_of(row)
         if id_at is None:
-            occurrence = occurrences[stamp] = occurrences.get(stamp, 0) + 1
-            key, filename = f"{stamp:016x}:{occurrence}", f"{source}:{number}"
+            # Saving a table again can change its cells' outer spaces and their line ends.
+            bare = data.strip().replace(b"\r\n", b"\n")
+            mark = stamp if len(bare) == len(data) else xxh3_64_intdigest(bare)
+            occurrence = occurrences[mark] = occurrences.get(mark, 0) + 1
+            key, filename = f"{mark:016x}:{occurrence}", f"{source}:{number}"
         else:
             key = filename = _new_id(row[id_at], number, ids, source)
         yield new(Entry, (key, filename, labels, fields, stamp, len(data), None, text))

@@ -57,7 +57,7 @@ class Collection:
         offsets = offsets_of(self.lengths[documents])
         stream = np.empty(offsets[-1], np.uint32)
         for segment, done, local in self._by_segment(documents):
-            unpack(segment.streams, local, stream[offsets[done] :])
+            unpack(segment.streams, segment.term_map, local, stream[offsets[done] :])
         return stream, offsets
 
     def stream_batches(self, documents: Array) -> Iterator[tuple[Array, Array, Array]]:

@@ -30,6 +30,15 @@ from tcfs.index.workers import Workers
 
 SPARE_SEGMENTS = 8  # small neighbours merge once that would save this many
 
+# These shrink to a fraction, and the commonest questions do not read them.
+PACKED = (
+    "counts/tf_",
+    "counts/term_freq",
+    "counts/unlabelled_",
+    "catalog/keys",
+    "catalog/filenames",
+)
+
 
 @dataclass
 class Revision:
@@ -89,7 +98,7 @@ class Revision:
             "sources": self.sources,
             "renames": self.renames,
         }
-        transaction.commit(manifest, arrays)
+        transaction.commit(manifest, arrays, [name for name in arrays if name.startswith(PACKED)])
 
     def _old_parts(self, transaction: Transaction, workers: Workers) -> list[Part]:
         """Old segments as they are, or rewritten where they lose documents or merge."""

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from zstandard import ZstdError
 
 from tcfs.analysis import Tokens
 from tcfs.arrays import Array
@@ -12,6 +13,7 @@ from tcfs.arrays.files import ArrayFile
 from tcfs.errors import DamagedError
 from tcfs.index.postings import PackedPostings
 from tcfs.index.streams import Streams
+from tcfs.index.texts import read_texts
 from tcfs.index.toc import REMEDY
 
 
@@ -46,20 +48,13 @@ class Segment:
 
     @cached_property
     def streams(self) -> Streams:
-        """With the index's term numbers."""
+        """With the index's term numbers in `common`."""
         streams = Streams(*(self.arrays[name] for name in Streams._fields))
-        highest = max(streams.common.max(initial=0), streams.rare.max(initial=0))
-        if not streams.is_sound(len(self)) or highest >= max(len(self.term_map), 1):
+        if not streams.is_sound(len(self), len(self.term_map)):
             raise self._damaged("streams")
-        return streams._replace(
-            common=self.term_map[streams.common], rare=self.term_map[streams.rare]
-        )
+        return streams._replace(common=self.term_map[streams.common])
 
     def texts(self, documents: Iterable[int]) -> Iterator[str]:
-        from zstandard import ZstdError
-
-        from tcfs.index.texts import read_texts
-
         assert isinstance(self.arrays, ArrayFile)
         try:
             yield from read_texts(self.arrays.unverified("text"), self.arrays, documents)

@@ -1,7 +1,7 @@
 """A segment's token streams, which are its term vectors and its positions.
 
-A token takes 16 bits: code << 1 | break. The 32,767 commonest terms have a code, their place in
-`common`. Any other term has the code ESCAPE, and its number is the next entry of `rare`.
+A token takes 16 bits: code << 1 | break. The commonest terms have a code below COMMON, their place
+in `common`. Any other term's number is (code - COMMON) << 16 | the next 16 bits of `rare`.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from tcfs.arrays import Array
 from tcfs.arrays.kernels import kernel
 from tcfs.arrays.ranges import are_offsets
 
-ESCAPE = 0x7FFF
+COMMON = 0x7C00  # the other 1,024 codes reach 67 million terms, more than a segment can hold
 
 
 class Streams(NamedTuple):
@@ -25,21 +25,22 @@ class Streams(NamedTuple):
 
     @classmethod
     def pack(cls, tokens: Tokens, popularity: Array) -> "Streams":
-        ranked = np.argsort(-popularity.clip(max=ESCAPE).astype(np.int16), kind="stable")
-        common = ranked[:ESCAPE].astype(np.uint32)
-        codes = np.full(len(tokens.terms), ESCAPE, np.uint16)
+        ranked = np.argsort(-popularity.clip(max=COMMON).astype(np.int16), kind="stable")
+        common = ranked[:COMMON].astype(np.int32)
+        codes = (COMMON + (np.arange(len(tokens.terms)) >> 16)).astype(np.uint16)
         codes[common] = np.arange(len(common))
         size = len(tokens.stream)
-        rare, rare_offsets = np.empty(size + 1, np.uint32), np.zeros_like(tokens.offsets)
+        rare, rare_offsets = np.empty(size + 1, np.uint16), np.zeros_like(tokens.offsets)
         packed = cls(np.empty(size, np.uint16), tokens.offsets, common, rare, rare_offsets)
         _pack(tokens.stream, codes, packed)
         return packed._replace(rare=rare[: rare_offsets[-1]])
 
-    def is_sound(self, documents: int) -> bool:
+    def is_sound(self, documents: int, terms: int) -> bool:
         return (
             len(self.token_offsets) == len(self.rare_offsets) == documents + 1
             and are_offsets(self.token_offsets, len(self.tokens))
             and are_offsets(self.rare_offsets, len(self.rare))
+            and bool((self.common.view(np.uint32) < terms).all())
         )
 
 
@@ -51,16 +52,16 @@ def _pack(stream: Array, codes: Array, packed: Streams) -> None:
             token = stream[np.uint64(at)]
             code = codes[token >> 1]
             packed.tokens[np.uint64(at)] = code << 1 | token & 1
-            packed.rare[np.uint64(rare)] = token >> 1
-            rare += code == ESCAPE
+            packed.rare[np.uint64(rare)] = token >> 1 & 0xFFFF
+            rare += code >= COMMON
         packed.rare_offsets[document + 1] = rare
 
 
 @kernel
-def unpack(packed: Streams, documents: Array, stream: Array) -> None:
-    """Write these documents' tokens end to end, as term number << 1 | break.
+def unpack(packed: Streams, term_map: Array, documents: Array, stream: Array) -> None:
+    """Write these documents' tokens end to end, as the index's term number << 1 | break.
 
-    `packed.common` and `packed.rare` may hold any numbering of the terms.
+    `packed.common` already holds the index's numbers.
     """
     filled = 0
     for document in documents:
@@ -70,6 +71,7 @@ def unpack(packed: Streams, documents: Array, stream: Array) -> None:
             if token >> 1 < len(packed.common):
                 term = packed.common[token >> 1]
             elif rare < len(packed.rare):
-                term, rare = packed.rare[rare], rare + 1
+                local = (np.int64(token >> 1) - COMMON) << 16 | packed.rare[rare]
+                term, rare = term_map[local] if 0 <= local < len(term_map) else 0, rare + 1
             stream[np.uint64(filled)] = term << 1 | token & 1
             filled += 1

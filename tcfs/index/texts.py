@@ -48,7 +48,9 @@ class TextWriter:
         }
 
 
-def read_texts(text: Array, arrays: Mapping[str, Array], documents: Iterable[int]) -> Iterator[str]:
+def read_texts(
+    text: memoryview, arrays: Mapping[str, Array], documents: Iterable[int]
+) -> Iterator[str]:
     """Raises ZstdError on damage. Documents in ascending order share the work on a block."""
     decompressor = zstandard.ZstdDecompressor()
     blocks, offsets = arrays["block_offsets"].data, arrays["text_offsets"].data
@@ -58,7 +60,7 @@ def read_texts(text: Array, arrays: Mapping[str, Array], documents: Iterable[int
         while start < end:
             block, within = divmod(start, BLOCK_BYTES)
             if block != held:
-                frame = text.data[blocks[block] : blocks[block + 1]]
+                frame = text[blocks[block] : blocks[block + 1]]
                 if not 0 <= zstandard.frame_content_size(frame) <= BLOCK_BYTES:
                     raise zstandard.ZstdError("a block of the wrong size")
                 held, content = block, decompressor.decompress(frame)

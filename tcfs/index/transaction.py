@@ -64,10 +64,12 @@ class Transaction:
         finally:
             self._lock.release()
 
-    def commit(self, manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+    def commit(
+        self, manifest: Mapping[str, Any], arrays: Mapping[str, Array], packed: list[str]
+    ) -> None:
         name = toc.new_name("commit")
         generation = self._generation + 1
-        stored = (name, write_arrays(self.folder / name, arrays))
+        stored = (name, write_arrays(self.folder / name, arrays, packed))
         pending = self.folder / toc.new_name("pending")
         with open(pending, "xb") as file:
             identity = {"format": toc.FORMAT, "generation": generation, "commit": stored}

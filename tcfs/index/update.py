@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tcfs.arrays import Array
+from tcfs.arrays.strings import Strings
 from tcfs.corpus import ReadOptions, Source, open_source, source_name
 from tcfs.corpus.names import tidy
 from tcfs.errors import TcfsError, UsageError
@@ -117,6 +118,8 @@ def take_in(
         changes.missing += int(missing.sum())
         if prune:
             revision.kept &= ~missing
+        elif missing.any() and revision.old:
+            revision.catalog = _made_way(revision.catalog, missing, seen, revision.old.generation)
         changes.stayed_deleted += intake.stayed_deleted
         changes.encodings += intake.encodings
         changes.problems += intake.problems
@@ -125,6 +128,15 @@ def take_in(
     if found:
         _revise_catalog(revision, Seen.join(found), changes)
     return changes
+
+
+def _made_way(catalog: Catalog, missing: Array, seen: Seen, generation: int) -> Catalog:
+    """Last month's `reviews.csv:1` becomes `reviews.csv:1@3` when another row takes its name."""
+    names, taken = catalog.filenames.tolist(), set(seen.catalog.filenames.tolist())
+    for document in np.flatnonzero(missing).tolist():
+        if names[document] in taken:
+            names[document] += f"@{generation}"
+    return Catalog({**catalog.arrays, "filenames": Strings.of(names).data})
 
 
 def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:

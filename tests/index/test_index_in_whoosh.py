@@ -84,7 +84,7 @@ def test_stored_fields_are_those_given(ours):
     assert [each["content"] for each in stored] == [row["text"] for row in ROWS]
     labels = [each.get("classname") for each in stored]
     assert labels == ["售后", ["售后", "good news"], "发票", "发票", None]
-    assert (stored[0]["filename"], stored[0]["year"]) == ("python:1", "2023")
+    assert (stored[0]["filename"], stored[0]["year"]) == ("python:1@1", "2023")
 
 
 @pytest.mark.parametrize(
