@@ -27,7 +27,8 @@ ANALYZERS = (*SEGMENTERS, "whitespace")
 
 # Crawled pages often lose the semicolon, or escape twice. `AT&T` and `R&D;` are no references.
 REFERENCE = (
-    r"[&＆](?:amp;)*(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|(?i:nbsp);?|([a-zA-Z][a-zA-Z0-9]{1,31});"
+    r"&(?:amp;)*(?:#[0-9]+;?|#[xX][0-9a-fA-F]+;?|(?i:nbsp);?(?:&nbsp;?)*"
+    r"|([a-zA-Z][a-zA-Z0-9]{1,31});"
     r"|(?:quot|amp|lt|gt|middot|copy|reg|laquo|raquo|[lr][sd]quo|[mn]dash|hellip)(?![a-zA-Z]))"
 )
 
@@ -141,7 +142,8 @@ def _opencc() -> Callable[[str], str]:
 
 def _blank_references(text: str) -> str:
     """Overwrite HTML character references with line ends, which keeps every offset."""
-    return re.sub(REFERENCE, _blank, text) if "&" in text or "＆" in text else text
+    text = text.replace("＆", "&")  # a pattern that opens with one literal is found much faster
+    return re.sub(REFERENCE, _blank, text) if "&" in text else text
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -121,9 +121,9 @@ def lowered(text: Text, lower: Array, at: int) -> int:
 def key_of(text: Text, lower: Array, start: int, end: int) -> int:
     key = 0
     if end - start <= PACKED_LENGTH:
-        for at in range(start, end):
-            key = key << 21 | lowered(text, lower, at)
-        return key
+        for place in range(PACKED_LENGTH):  # a fixed count, so that no branch hangs on the length
+            key = key << 21 | lowered(text, lower, min(start + place, end - 1))
+        return key >> 21 * (PACKED_LENGTH - (end - start))
     for at in range(start, end):
         key = (key ^ key >> 31 ^ lowered(text, lower, at)) * SPREAD
     return key | -(2**62) * 2

@@ -19,6 +19,7 @@ from tcfs.arrays import Array
 from tcfs.arrays.kernels import kernel, step
 
 CARRIAGE_RETURN, LINE_FEED = 13, 10
+ALWAYS_TRIED = 3  # characters of a word: a few needless look-ups cost less than a missed branch
 
 
 class Scratch(NamedTuple):
@@ -156,7 +157,7 @@ def best_path(cutter: Cutter, first: int, last: int) -> None:
             score = weights[np.uint64(value)] + scores[np.uint64(at + 1 - first)]
             better = (value >= FIRST_WEIGHT) & (score >= best)
             best, length = (score, at + 1 - start) if better else (best, length)
-            if node < ROOT:
+            if (node < ROOT) & (at + 1 - start >= ALWAYS_TRIED):
                 break
         if best == -np.inf:
             best = weights[NO_WORD] + scores[np.uint64(start + 1 - first)]

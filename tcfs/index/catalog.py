@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -9,10 +10,12 @@ from xxhash import xxh3_64_intdigest
 from tcfs.arrays import Array
 from tcfs.arrays.ranges import are_offsets
 from tcfs.arrays.strings import Strings
-from tcfs.corpus.entries import Entry
 from tcfs.errors import DamagedError
 from tcfs.index.keywords import Keywords
 from tcfs.index.toc import REMEDY
+
+if TYPE_CHECKING:  # reading an index needs none of the readers of corpora
+    from tcfs.corpus import Entry
 
 CLASS_FIELD = "classname"
 STRINGS = ("keys", "filenames")
@@ -44,7 +47,7 @@ class Catalog:
         return cls(arrays)
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], source: int) -> "Catalog":
+    def of(cls, entries: Sequence["Entry"], source: int) -> "Catalog":
         """Rows for entries whose texts are yet to be described."""
         columns: dict[str, Array] = {n: np.zeros(len(entries), kind) for n, kind in NUMBERS.items()}
         columns["sources"][:] = source

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from statistics import NormalDist
 
 import numpy as np
 
@@ -102,6 +101,8 @@ def _score(view: View, selection: Selection, measure: Measure, label: int) -> Sc
 
 def _discovery_limit(scored: Scored, rate: float, eligible: Array) -> float:
     """Benjamini and Hochberg's largest p, over all eligible terms in either direction."""
+    from statistics import NormalDist
+
     table = Contingency.of_all_terms(scored.table.counts, scored.label)
     table = table.take(np.flatnonzero(eligible[table.terms]))
     tested = len(table)
