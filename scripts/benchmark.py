@@ -1,4 +1,4 @@
-"""tcfs beside its peers on your corpus: building, selecting and searching.
+"""tcfs beside its peers on your corpus: building, updating, selecting and searching.
 
     benchmark.py CORPUS [--encoding gb18030] [--peers tantivy,rjieba] [--rounds 3] [--search]
 
@@ -54,6 +54,23 @@ def compare_builds(corpus: Path, encoding: str, names: list[str], work: Path, ro
         ("Build", "Seconds", "Times tcfs", "Index MB"),
         [(side, took, took / times["tcfs"], sizes.get(side)) for side, took in times.items()],
     )
+
+
+def compare_update(corpus: Path, encoding: str, work: Path, rounds: int) -> None:
+    """A copy of the corpus is built without every hundredth file, and then again with them."""
+    copy, index = shutil.copytree(corpus, work / "copy"), work / "growing"
+    late, times = sorted(copy.glob("*/*"))[::100], []
+    build = partial(run, *TCFS, "build", index, copy, "--encoding", encoding)
+    for _ in range(rounds):
+        shutil.rmtree(index, ignore_errors=True)
+        for path in late:
+            path.unlink()
+        first = build().seconds
+        for path in late:
+            shutil.copy(corpus / path.relative_to(copy), path)
+        times.append((first, build().seconds))
+    first, update = map(statistics.median, zip(*times, strict=True))
+    print_table(("First build, s", "1% more, s", "Share"), [(first, update, update / first)])
 
 
 def compare_commands(names: list[str], work: Path, rounds: int) -> None:
@@ -124,6 +141,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         names, work = given.peers.split(","), Path(folder)
         compare_builds(given.corpus, given.encoding, names, work, given.rounds)
+        compare_update(given.corpus, given.encoding, work, given.rounds)
         compare_commands(names, work, given.rounds)
         if given.search:
             compare_searches(given.corpus, given.encoding, work, given.rounds)

@@ -77,10 +77,6 @@ class Strings:
         encoded = prefix.encode(errors="replace")
         return np.arange(self.rank(encoded), self.rank(encoded + b"\xff"))
 
-    def count_bytes(self, wanted: Array) -> Array:
-        """For each string, how many of its bytes are marked in a table of 256, NUL included."""
-        return np.add.reduceat(wanted.take(self.data), self.offsets[:-1], dtype=np.int32)
-
     def sorted_unique(self) -> tuple["Strings", Array]:
         """The distinct strings in code point order, and the number there of each of these.
 

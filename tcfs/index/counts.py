@@ -175,7 +175,7 @@ def _tally(
         occurrences = unlabelled = unlabelled_occurrences = 0
         for at in range(lists.starts[term], lists.ends[term]):
             document = lists.documents[np.uint64(at)]
-            frequency = lists.frequencies[np.uint64(at)] + 0  # signed, as the sums are
+            frequency = np.int64(lists.frequencies[np.uint64(at)])  # signed, as the sums are
             start, end = label_offsets[document], label_offsets[document + np.uint32(1)]
             occurrences += frequency
             if start == end:

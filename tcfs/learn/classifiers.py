@@ -49,15 +49,13 @@ def logistic(vectors: Any, members: Any, multilabel: bool) -> Linear:
 
 @classifier
 def nb(vectors: Any, members: Any, multilabel: bool) -> Linear:
-    """scikit-learn's multinomial naive Bayes."""
-    from sklearn.naive_bayes import MultinomialNB
-
-    # It sees documents only through their sum by class, so each class goes in as one row.
+    """Multinomial naive Bayes with add-one smoothing, as scikit-learn's MultinomialNB."""
+    # Importing that would take longer than a whole sweep.
     if vectors.data.min(initial=0) < 0:
         vectors = vectors.maximum(0)
     sums, sizes = _class_sums(vectors, members, multilabel)
-    model = MultinomialNB(class_prior=sizes / sizes.sum()).fit(sums, np.arange(len(sums)))
-    return _against_rest(model.feature_log_prob_, model.class_log_prior_, multilabel)
+    likelihoods = (sums + 1) / (sums + 1).sum(axis=1, keepdims=True)
+    return _against_rest(np.log(likelihoods), np.log(sizes / sizes.sum()), multilabel)
 
 
 @classifier

@@ -21,9 +21,11 @@ from tcfs.index.vocabulary import describe_terms
 
 LONGEST = 3
 NO_WORD = -1
+BREAK = 1
 PLACE_BITS = 36
 PLACE = (1 << PLACE_BITS) - 1
 BATCH_OCCURRENCES = 1 << 21
+MOST_BATCHES = 12  # each one reads the whole stream
 FIRST_WIDE_BYTE = 0xE2  # UTF-8 from here on begins the scripts that are written without spaces
 
 
@@ -127,7 +129,8 @@ def _find_runs(view: View, least_df: int) -> tuple[Array, Postings]:
         _openings(stream, offsets, documents, begins, places)
         return list(_grow(stream, places[:-1], len(frequent), least_df))
 
-    batches = split_by_weight(view.counts["term_freq"] * frequent, BATCH_OCCURRENCES)
+    share = max(BATCH_OCCURRENCES, len(stream) // MOST_BATCHES)
+    batches = split_by_weight(view.counts["term_freq"] * frequent, share)
     found = [level for levels in map_threads(runs_from, batches) for level in levels]
     words, sizes, holders, frequencies = map(np.concatenate, zip(*found, strict=True))
     bounds = offsets_of(sizes)
@@ -163,8 +166,8 @@ def _openings(
     found = 0
     for row in range(len(documents)):
         for place in range(offsets[row], offsets[row + 1]):
-            places[found] = documents[row] << PLACE_BITS | place
-            found += begins[stream[place] >> 1] and found < len(places) - 1
+            places[np.uint64(found)] = documents[row] << PLACE_BITS | place
+            found += begins[stream[np.uint64(place)] >> 1] & (found < len(places) - 1)
 
 
 @kernel
@@ -183,17 +186,16 @@ def _extend(
     `tallies` has three entries a word: its occurrences and then its cursor, its documents, and
     the latest of them plus one.
     """
+    for at in range(len(runs.occurrences)):  # apart, so that these scattered reads overlap
+        place = (runs.occurrences[at] & PLACE) + depth
+        next_words[at] = stream[place] if place < len(stream) else BREAK
     found = longer.offsets[0] = 0
     for run in range(len(runs.offsets) - 1):
         distinct = 0
         for at in range(runs.offsets[run], runs.offsets[run + 1]):
-            place, document = (
-                (runs.occurrences[at] & PLACE) + depth,
-                runs.occurrences[at] >> PLACE_BITS,
-            )
-            continues = place < len(stream) and not (depth and stream[place] & 1)
-            word = next_words[at] = np.int64(stream[place] >> 1) if continues else NO_WORD
-            if continues:
+            document, token = runs.occurrences[at] >> PLACE_BITS, next_words[at]
+            word = next_words[at] = NO_WORD if depth and token & BREAK else token >> 1
+            if word != NO_WORD:
                 if not tallies[3 * word]:
                     seen[distinct] = word
                     distinct += 1
