@@ -59,18 +59,30 @@ def compare_builds(corpus: Path, encoding: str, names: list[str], work: Path, ro
 def compare_update(corpus: Path, encoding: str, work: Path, rounds: int) -> None:
     """A copy of the corpus is built without every hundredth file, and then again with them."""
     copy, index = shutil.copytree(corpus, work / "copy"), work / "growing"
-    late, times = sorted(copy.glob("*/*"))[::100], []
-    build = partial(run, *TCFS, "build", index, copy, "--encoding", encoding)
-    for _ in range(rounds):
+    late = sorted(copy.glob("*/*"))[::100]
+
+    def build_twice(build: Callable[[], Any]) -> tuple[float, float]:
         shutil.rmtree(index, ignore_errors=True)
         for path in late:
             path.unlink()
-        first = build().seconds
+        first = seconds(build)
         for path in late:
             shutil.copy(corpus / path.relative_to(copy), path)
-        times.append((first, build().seconds))
-    first, update = map(statistics.median, zip(*times, strict=True))
-    print_table(("First build, s", "1% more, s", "Share"), [(first, update, update / first)])
+        return first, seconds(build)
+
+    builds = {
+        "command line": partial(run, *TCFS, "build", index, copy),
+        "command line, encoding given": partial(
+            run, *TCFS, "build", index, copy, "--encoding", encoding
+        ),
+        "Python, encoding given": partial(tcfs.build, index, copy, encoding=encoding),
+    }
+    rows = []
+    for name, build in builds.items():
+        times = [build_twice(build) for _ in range(rounds)]
+        first, update = map(statistics.median, zip(*times, strict=True))
+        rows.append((name, first, update, update / first))
+    print_table(("Update, s", "First build", "1% more", "Share"), rows)
 
 
 def compare_commands(names: list[str], work: Path, rounds: int) -> None:

@@ -68,6 +68,7 @@ def command_line(source: list[str], folder: Path, rounds: int) -> Timings:
     yield "build, peak MB", peak_megabytes(*TCFS, "build", folder / "watched", *source)
     yield "build", run(*TCFS, "build", index, *source).seconds
     yield "index MB", megabytes(index)
+    yield "select, peak MB", peak_megabytes(*TCFS, "select", index)
     probes = Probes.of(tcfs.open(index))
     commands: dict[str, list[Any]] = {
         "build, nothing new": ["build", *source],

@@ -1,6 +1,6 @@
 """Make a labelled corpus of any size from a real one, for tests of scale.
 
-    synthesize.py CORPUS OUT --documents N [--characters MEAN] [--encoding gb18030] [--seed 0]
+    synthesize.py CORPUS OUT --documents N [--characters MEAN] [--classes N] [--encoding gb18030]
 
 CORPUS holds a folder per class. OUT becomes a folder per class of GB18030 files or, if it ends in
 .jsonl, one UTF-8 JSON Lines file with the fields `label` and `text`.
@@ -155,6 +155,7 @@ def main() -> None:
     parser.add_argument("--characters", type=float, help="mean length (default: the source's)")
     parser.add_argument("--encoding", default="gb18030", help="of the source (default: gb18030)")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same corpus")
+    parser.add_argument("--classes", type=int, help="divide the classes into about this many")
     args = parser.parse_args()
     if args.documents < 1 or (args.characters is not None and args.characters < 1):
         parser.error("--documents and --characters must be at least 1.")
@@ -164,7 +165,11 @@ def main() -> None:
     if not classes:
         parser.error(f"{args.corpus} has no class folders with text in them. Name their parent.")
     write = write_lines if args.out.suffix == ".jsonl" else write_folders
-    write(synthesize(classes, args.documents, np.random.default_rng(args.seed)), args.out)
+    documents = synthesize(classes, args.documents, np.random.default_rng(args.seed))
+    if args.classes:
+        parts = -(-args.classes // len(classes))
+        documents = ((f"{label}-{n % parts}", text) for n, (label, text) in enumerate(documents))
+    write(documents, args.out)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from tcfs.analysis.characters import LAST_POINT
 from tcfs.analysis.spans import Spans, Text
 from tcfs.arrays import Array
 from tcfs.arrays.kernels import kernel, step
-from tcfs.arrays.strings import Strings
+from tcfs.arrays.strings import Strings, compare
 from tcfs.limits import TERM_CHARACTERS
 
 PACKED_LENGTH = 3
@@ -81,7 +81,7 @@ def _intern(
         slot = home_slot(slots, key)
         while slots[slot]:
             term = slots[slot] - np.uint32(1)
-            if keys[term] == key and (key > 0 or same_string(data, offsets[term], tail)):
+            if keys[term] == key and (key > 0 or not compare(data, offsets[term], data, tail)):
                 break
             slot = next_slot(slots, slot)
         if not slots[slot]:
@@ -127,13 +127,6 @@ def key_of(text: Text, lower: Array, start: int, end: int) -> int:
     for at in range(start, end):
         key = (key ^ key >> 31 ^ lowered(text, lower, at)) * SPREAD
     return key | -(2**62) * 2
-
-
-@step
-def same_string(data: Array, one: int, other: int) -> bool:
-    while data[one] == data[other] and data[one]:
-        one, other = one + 1, other + 1
-    return data[one] == data[other]
 
 
 @step

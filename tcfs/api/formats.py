@@ -65,9 +65,13 @@ def _inert(values: Any) -> Any:
     """An apostrophe keeps a spreadsheet from running text that looks like a formula."""
     if set(map(type, values)) <= {int, float}:
         return values
-    flat = list(map(_flat, values))
-    safe = {t: "'" * bool(FORMULA.match(t)) + harmless(t) for t in set(flat) if isinstance(t, str)}
-    return [safe.get(value, value) for value in flat]
+    return [_inert_text(cell) if isinstance(cell, str) else cell for cell in map(_flat, values)]
+
+
+def _inert_text(text: str) -> str:
+    if text.isalnum():
+        return text
+    return f"'{harmless(text)}" if FORMULA.match(text) else harmless(text)
 
 
 def _write_workbook(columns: Columns, path: Path) -> None:

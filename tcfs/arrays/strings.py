@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from tcfs.arrays import Array
+from tcfs.arrays.kernels import kernel, step
 from tcfs.arrays.ranges import take_rows
 
 WORD = 8  # bytes compared at a time
 KEEP_FIRST = np.array([2**64 - 2 ** (8 * (WORD - n)) for n in range(WORD + 1)], np.uint64)
-MERGE_BATCH = 1_500_000  # strings sorted at once, beyond those already merged
 
 
 class Strings:
@@ -30,7 +30,11 @@ class Strings:
 
     @cached_property
     def offsets(self) -> Array:
-        return np.concatenate([[0], np.flatnonzero(self.data == 0) + 1])
+        return np.flatnonzero(np.concatenate([[True], self.data == 0]))
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        return self.data.tobytes()
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -42,7 +46,8 @@ class Strings:
         return Strings, (self.data,)
 
     def encoded(self, number: int) -> bytes:
-        return self.data[self.offsets[number] : self.offsets[number + 1] - 1].tobytes()
+        offsets = self.offsets.data
+        return self.data.data[offsets[number] : offsets[number + 1] - 1].tobytes()
 
     def tolist(self, numbers: Array | None = None) -> list[str]:
         if numbers is None:
@@ -58,10 +63,8 @@ class Strings:
 
     def rank(self, encoded: bytes) -> int:
         """How many of these sorted strings come before the given one."""
-        view, offsets = self.data.data, self.offsets.data
-        return bisect_left(
-            range(len(self)), encoded, key=lambda n: bytes(view[offsets[n] : offsets[n + 1] - 1])
-        )
+        data, starts = self._bytes, self.offsets.data[:-1]
+        return bisect_left(starts, encoded, key=lambda at: data[at : data.index(0, at)])
 
     def find(self, string: str) -> int | None:
         """The number of a string among these sorted ones."""
@@ -105,17 +108,49 @@ class Strings:
 
 def merge_sorted(parts: Sequence[Strings]) -> tuple[Strings, list[Array]]:
     """The union of sorted sets of strings, and where each part's strings are in it."""
+    if not parts:
+        return Strings.of([]), []
     if len(parts) == 1:
         return parts[0], [np.arange(len(parts[0]), dtype=np.int32)]
-    merged = Strings.of([])
-    maps: list[Array] = []
-    while len(maps) < len(parts):
-        batch, room = [merged], MERGE_BATCH
-        for part in parts[len(maps) :]:
-            if room > 0:
-                batch.append(part)
-                room -= len(part)
-        merged, numbers = Strings.join(batch).sorted_unique()
-        earlier, *added = np.split(numbers, np.cumsum([len(part) for part in batch[:-1]]))
-        maps = [earlier[old] for old in maps] + added
-    return merged, maps
+    half = len(parts) // 2
+    (one, one_maps), (other, other_maps) = merge_sorted(parts[:half]), merge_sorted(parts[half:])
+    ones, others = np.empty(len(one), np.int32), np.empty(len(other), np.int32)
+    data = np.empty(len(one.data) + len(other.data), np.uint8)
+    offsets = np.zeros(len(one) + len(other) + 1, np.int64)
+    size = _merge(one.data, ones, other.data, others, data, offsets)
+    maps = [ones[each] for each in one_maps] + [others[each] for each in other_maps]
+    return Strings(data[: offsets[size]], offsets[: size + 1]), maps
+
+
+@kernel
+def _merge(
+    one: Array, ones: Array, other: Array, others: Array, data: Array, offsets: Array
+) -> int:
+    """Write the union, and in `ones` and `others` each string's number there. Return its size."""
+    size = i = j = one_at = other_at = 0
+    while i < len(ones) or j < len(others):
+        if i < len(ones) and j < len(others):
+            order = compare(one, one_at, other, other_at)
+        else:
+            order = -1 if i < len(ones) else 1
+        source, at = (one, one_at) if order <= 0 else (other, other_at)
+        end = offsets[size]
+        while source[np.uint64(at)]:
+            data[np.uint64(end)] = source[np.uint64(at)]
+            at, end = at + 1, end + 1
+        data[end], offsets[size + 1] = 0, end + 1
+        length = end + 1 - offsets[size]
+        if order <= 0:
+            ones[i], i, one_at = size, i + 1, one_at + length
+        if order >= 0:
+            others[j], j, other_at = size, j + 1, other_at + length
+        size += 1
+    return size
+
+
+@step
+def compare(one: Array, at: int, other: Array, other_at: int) -> int:
+    """Below, at or above 0 as the one NUL-ended string sorts before, with or after the other."""
+    while one[np.uint64(at)] == other[np.uint64(other_at)] and one[np.uint64(at)]:
+        at, other_at = at + 1, other_at + 1
+    return int(np.int64(one[np.uint64(at)]) - np.int64(other[np.uint64(other_at)]))

@@ -1,5 +1,6 @@
 """The command line: a thin mirror of the API. No logic lives here."""
 
+import atexit
 import gc
 import io
 import os
@@ -7,6 +8,9 @@ import sys
 
 
 def main() -> None:
+    # Registered first, so it runs last. Taking the interpreter apart costs a tenth of a query.
+    status = 1
+    atexit.register(lambda: os._exit(status))
     # These must come before NumPy is imported. tcfs uses its own threads and makes few cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
@@ -23,5 +27,4 @@ def main() -> None:
     except BrokenPipeError:  # the reader has had enough, as with `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
-    gc.freeze()  # spares the interpreter a last walk over every object
     sys.exit(status)

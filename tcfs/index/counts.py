@@ -7,7 +7,7 @@ with the same code.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -175,7 +175,7 @@ def _tally(
         occurrences = unlabelled = unlabelled_occurrences = 0
         for at in range(lists.starts[term], lists.ends[term]):
             document = lists.documents[np.uint64(at)]
-            frequency = np.int64(lists.frequencies[np.uint64(at)])  # signed, as the sums are
+            frequency: Any = np.int64(lists.frequencies[np.uint64(at)])
             start, end = label_offsets[document], label_offsets[document + np.uint32(1)]
             occurrences += frequency
             if start == end:

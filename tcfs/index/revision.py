@@ -129,7 +129,8 @@ class Revision:
             if not isinstance(terms, Strings):
                 used[terms] = True
         new = [terms for _, terms in parts if isinstance(terms, Strings)]
-        vocabulary, maps = merge_sorted([old.take(np.flatnonzero(used)), *new])
+        remaining = old if used.all() else old.take(np.flatnonzero(used))
+        vocabulary, maps = merge_sorted([remaining, *new])
         renumbered = np.zeros(len(old), np.int32)
         renumbered[used] = maps.pop(0)
         return vocabulary, [

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tcfs import DamagedError
-from tcfs.arrays import ranges, strings
+from tcfs.arrays import ranges
 from tcfs.arrays.files import ArrayFile, narrow, replacing, write_arrays
 from tcfs.arrays.strings import Strings, merge_sorted
 from tcfs.arrays.threads import map_threads
@@ -38,12 +38,12 @@ def test_sorted_strings_are_found_whole_and_by_prefix(words, wanted):
     held = Strings.of(words)
     assert held.find(wanted) == (words.index(wanted) if wanted in words else None)
     assert held.tolist(held.starting_with(wanted)) == [w for w in words if w.startswith(wanted)]
+    # Whoosh's automata ask for what follows a word in this way.
+    assert held.rank(f"{wanted}\0".encode()) == sum(word <= wanted for word in words)
 
 
-@pytest.mark.parametrize("batch", [3, 1000])
 @given(st.lists(WORDS, max_size=5))
-def test_merging_maps_each_part_into_the_union(monkeypatch, batch, parts):
-    monkeypatch.setattr(strings, "MERGE_BATCH", batch)
+def test_merging_maps_each_part_into_the_union(parts):
     parts = [sorted(set(part)) for part in parts]
     merged, maps = merge_sorted([Strings.of(part) for part in parts])
     assert merged.tolist() == sorted(set().union(*parts))

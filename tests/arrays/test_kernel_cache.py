@@ -113,4 +113,4 @@ def test_a_kernel_may_load_while_another_thread_derives_a_table(folder):
     first.join(60)
     other.join(60)
     assert results == [3]
-    assert cache.cached("table", 1, lambda: {})["sum"].tolist() == [6]
+    assert cache.cached("table", 1, derive)["sum"].tolist() == [6]  # a thread starts only once
