@@ -48,7 +48,9 @@ class Selection:
     stopwords: tuple[str, ...] = option(
         ("builtin",), list, "FILE", "A stop list: a file, builtin or none. Repeatable."
     )
-    hide: tuple[str, ...] = option((), list, "WORD", "Leave this word out. Repeatable, or divided by commas.")
+    hide: tuple[str, ...] = option(
+        (), list, "WORD", "Leave this word out. Repeatable, or divided by commas."
+    )
     keep_numbers: bool = option(False, bool, "", "Let numbers compete.")
     pos: tuple[str, ...] = option(
         (), list, "TAGS", "Parts of speech, such as n,v; n covers nr, ns."
