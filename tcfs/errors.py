@@ -1,7 +1,7 @@
 """The failures that tcfs explains in one line: where, what, and what to do next."""
 
 import importlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from types import ModuleType
 
 
@@ -25,6 +25,19 @@ def unknown(kind: str, name: object, known: Iterable[str], shown: int = 30) -> U
 
         names = [*get_close_matches(str(name), names, shown // 3, cutoff=0), "..."]
     return UsageError(f'There is no {kind} "{name}". Choose from: {", ".join(names)}.')
+
+
+def one_of(kind: str, name: object, known: Collection[str]) -> str:
+    """The known name, whatever its capitals and hyphens: papers write TF-GINI for tfgini."""
+    if isinstance(name, str):
+        for each in (name, *known):
+            if each in known and _bare(each) == _bare(name):
+                return each
+    raise unknown(kind, name, known)
+
+
+def _bare(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def pointing(cause: str, text: str, at: int, context: int = 30) -> UsageError:

@@ -43,6 +43,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         min_class_df: int | None = None,
         min_length: int | None = None,
         stopwords: Any = None,
+        hide: Any = None,
         keep_numbers: bool = False,
         pos: Any = None,
         analyzer: str = "jieba",
@@ -64,6 +65,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         self.min_class_df = min_class_df
         self.min_length = min_length
         self.stopwords = stopwords
+        self.hide = hide
         self.keep_numbers = keep_numbers
         self.pos = pos
         self.analyzer = analyzer

@@ -169,3 +169,34 @@ def test_a_build_on_a_terminal_shows_progress(tmp_path):
     settings = {"stderr": theirs, "stdout": subprocess.PIPE, "env": os.environ | {"TERM": "xterm"}}
     subprocess.run(words, input="一 行\n二 行\n".encode(), check=True, **settings)
     assert b"Indexing" in os.read(ours, 1 << 16)
+
+
+def test_a_result_is_never_saved_over_an_input(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    content = "label,text\n好,味道很好\n差,送得太慢\n"
+    (tmp_path / "reviews.csv").write_text(content, "utf-8")
+    assert run(["build", "index", "reviews.csv", "-o", "reviews.csv"])[0] == 1
+    assert run(["build", "index", "reviews.csv"])[0] == run(["train", "index", "model"])[0] == 0
+    for words in (["select", "index"], ["predict", "model", "reviews.csv"]):
+        assert run([*words, "-o", str(tmp_path / "reviews.csv")])[0] == 1
+        assert "is one of the inputs" in capsys.readouterr().err
+    assert (tmp_path / "reviews.csv").read_text("utf-8") == content
+
+
+def test_a_repeated_option_adds_up_or_is_refused(demo, capsys):
+    sweep = (
+        "--method CHI2 --method IG,df --top 9 --weighting TF-GINI --classifier fkNN --no-baseline"
+    )
+    _, result = run(["evaluate", str(demo.path), *sweep.split()])
+    assert result["method"] == ["chi2", "ig", "df"]
+    assert (result[0]["weighting"], result[0]["classifier"]) == ("tfgini", "fknn")
+    assert run(["info", str(demo.path), "--where", "year:2024", "--where=比赛"])[0] == 2
+    assert "--where is given more than once" in capsys.readouterr().err
+
+
+def test_a_saved_confusion_matrix_is_one_sheet(demo, tmp_path, capsys):
+    saved = tmp_path / "confusion.xlsx"
+    run(["evaluate", str(demo.path), "--top", "20", "--confusion", "-o", str(saved)])
+    (sheet,) = openpyxl.load_workbook(saved)
+    assert sum(sum(row[1:]) for row in sheet.iter_rows(min_row=2, values_only=True)) == 150
+    assert "5 rows" in capsys.readouterr().err

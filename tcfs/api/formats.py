@@ -46,11 +46,11 @@ def check_output(path: Any) -> Path:
     return Path(path).expanduser()
 
 
-def save(result: Any, path: Any) -> None:
+def save(result: Any, path: Any, by_class: bool = False) -> None:
     format = check_output(path).suffix.lower()[1:]
     with replacing(check_output(path)) as draft:
         if format == "xlsx":
-            _write_workbook(result.shown, draft)
+            _write_workbook(result.shown, draft, by_class)
         else:
             text = result.to_text() + "\n" if format == "txt" else result.to_format(format)
             # Excel takes a file for UTF-8 only if it begins with the mark.
@@ -74,12 +74,12 @@ def _inert_text(text: str) -> str:
     return f"'{harmless(text)}" if FORMULA.match(text) else harmless(text)
 
 
-def _write_workbook(columns: Columns, path: Path) -> None:
+def _write_workbook(columns: Columns, path: Path, by_class: bool) -> None:
     from xlsxwriter import Workbook
 
     rows = [list(map(_flat, row)) for row in zip(*columns.values(), strict=True)]
     sheets: dict[Any, list[list[Any]]] = {}
-    for label, row in zip(columns.get("class", [None] * len(rows)), rows, strict=True):
+    for label, row in zip(columns["class"] if by_class else [None] * len(rows), rows, strict=True):
         sheets.setdefault(label, []).append(row)
     if not 0 < len(sheets) <= MOST_SHEETS:
         sheets = {None: rows}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,14 +71,14 @@ class Learning(Scope):
     ) -> "Model":
         """Fit a classifier to the labelled documents, and save it if a path is given."""
         from tcfs.api.models import Model
-        from tcfs.learn.classifiers import check_classifier
+        from tcfs.learn.classifiers import classifier_named
         from tcfs.learn.model import TrainedModel
 
-        check_classifier(classifier, neighbors)
+        classifier = classifier_named(classifier, neighbors)
         require_comparison(self._populated())
         view, terms = _vocabulary(self._view, options)
         trained = Model(TrainedModel.fit(view, terms, weighting, sublinear, classifier, neighbors))
-        trained.warnings = self._pooling(view)
+        trained.warnings = self._scope_warnings(view)
         if model is not None:
             trained.save(model)
         return trained
@@ -103,7 +104,7 @@ class Learning(Scope):
         """Cross-validate each combination. The first four take a list, or one split by commas."""
         from tcfs.api.scorecard import Scorecard
         from tcfs.learn import evaluation
-        from tcfs.learn.classifiers import check_classifier
+        from tcfs.learn.classifiers import classifier_named
         from tcfs.learn.features import selection_for_learning
         from tcfs.learn.plot import check_plot, plot_sweep
 
@@ -116,19 +117,17 @@ class Learning(Scope):
             selections,
             tops,
             _several(weighting),
-            _several(classifier),
+            [classifier_named(name, neighbors) for name in _several(classifier)],
             sublinear,
             neighbors,
             baseline,
         )
-        for name in sweep.classifiers:
-            check_classifier(name, neighbors)
         if plot is not None:
             check_plot(Path(plot))
         require_comparison(view := self._populated())
         if train is None and test is None:
             splits = evaluation.stratified_splits(view, self._catalog["digests"], folds, seed)
-            warnings = self._pooling(view) + _too_small(view, folds)
+            warnings = self._scope_warnings(view) + _too_small(view, folds)
         else:
             splits = [self._fixed_split(view, train, test)]
             warnings = self._overlap(*splits[0])
@@ -141,7 +140,7 @@ class Learning(Scope):
         """A side with no query is all that the other leaves."""
         labelled = view.labels.sizes > 0
         training, testing = (
-            None if query is None else self._matching(view, query) & labelled
+            None if query is None else self._match(view, query).mask & labelled
             for query in (train, test)
         )
         if training is None:
@@ -184,9 +183,11 @@ def _vocabulary(view: View, options: dict[str, Any]) -> tuple[View, Array]:
 
 
 def _several(value: Any) -> list[Any]:
-    if isinstance(value, str):
-        value = [part for part in re.split(r"[\s,，、]+", value) if part]
-    items = list(dict.fromkeys(value)) if isinstance(value, Iterable) else [value]
+    given = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    parts = [
+        re.findall(r"[^\s,，、]+", each) if isinstance(each, str) else [each] for each in given
+    ]
+    items = list(dict.fromkeys(chain.from_iterable(parts)))
     if not items:
         raise UsageError("A list of methods, sizes, weightings or classifiers is empty.")
     return items

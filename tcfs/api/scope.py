@@ -6,7 +6,7 @@ import os
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from tcfs.index.snapshot import Snapshot
 from tcfs.index.view import View
 from tcfs.stats.copies import SPLIT_FIELD
 from tcfs.stats.filters import remembered
+
+if TYPE_CHECKING:
+    from tcfs.search.matching import Matches
 
 Result = TypeVar("Result")
 
@@ -111,13 +114,14 @@ class Scope:
     def _narrow(self) -> View:
         view = self._state[1].relabelled(self._catalog.field(self._field))
         for query in self._queries:
-            view = view.narrowed(self._matching(view, query))
+            found = self._match(view, query)
+            view = view.narrowed(found.mask, found.remarks)
         return view
 
-    def _matching(self, view: View, query: str) -> Array:
+    def _match(self, view: View, query: str) -> "Matches":
         from tcfs.search.matching import match
 
-        return match(view, self._catalog, query).mask
+        return match(view, self._catalog, query)
 
     def _populated(self) -> View:
         """The view, for a call that has no answer without documents."""
@@ -125,8 +129,14 @@ class Scope:
             what = (
                 f"matches {' and '.join(self._queries)}" if self._queries else f"is in {self.path}"
             )
-            raise TcfsError(f"No document {what}. See what there is with tcfs info or tcfs search.")
+            advice = (
+                " ".join(self._view.remarks) or "See what there is with tcfs info or tcfs search."
+            )
+            raise TcfsError(f"No document {what}. {advice}")
         return self._view
+
+    def _scope_warnings(self, view: View) -> list[str]:
+        return [*view.remarks, *self._pooling(view)]
 
     def _pooling(self, view: View) -> list[str]:
         """A warning if the documents come from several splits."""

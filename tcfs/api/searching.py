@@ -1,5 +1,6 @@
 """The calls that find documents: `search`, `kwic`, `similar` and `document`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -28,7 +29,7 @@ class Searching(Scope):
         mask, scores, patterns, remarks = match(view, self._catalog, query)
         matches = np.flatnonzero(mask)
         best, top_scores = _best(matches, np.broadcast_to(scores, mask.shape)[matches], limit)
-        tally, warnings = _tally(view, matches, "hit"), () if len(matches) else remarks
+        tally, warnings = _tally(view, matches, "hit"), (*view.remarks, *remarks)
         if not snippets:
             return Table(self._described(best) | {"score": top_scores}, warnings=warnings, **tally)
         return self._hits(view, best, top_scores, patterns, warnings=warnings, **tally)
@@ -48,7 +49,7 @@ class Searching(Scope):
             view, documents, "document", f"{plural(int(frequencies.sum()), 'occurrence')} in "
         )
         columns = {name: [row[name] for row in rows] for name in names}
-        return Table(columns, warnings=wildcard_warnings(view, [term]), **tally)
+        return Table(columns, warnings=[*view.remarks, *query_warnings(view, [term])], **tally)
 
     @scoped
     def similar(self, filename: str, limit: int = 10) -> Table:
@@ -136,12 +137,13 @@ class Searching(Scope):
                 yield names | {name: harmless(part) for name, part in parts.items()}
 
 
-def wildcard_warnings(view: View, words: Sequence[str]) -> list[str]:
-    """For the calls that take words and not queries, where a star is mere punctuation."""
+def query_warnings(view: View, words: Sequence[str]) -> list[str]:
+    """For the calls that take words and not queries, where an operator is mere text."""
     return [
-        f"The * of {word} was ignored. Wildcards work in tcfs search."
+        f"The {operator[0].strip()} of {word} is no operator here. Queries work in tcfs search."
         for word in words
-        if "*" in word and view.vocabulary.find(view.analyzer.normalize(word)) is None
+        if (operator := re.search(r"[*|]|\s(?:AND|OR|NOT)\s", word))
+        and view.vocabulary.find(view.analyzer.normalize(word)) is None
     ]
 
 

@@ -64,7 +64,7 @@ class Statistics(Scope):
             "generation": snapshot.generation,
             "format": toc.FORMAT,
         }
-        return Summary(facts, _describe(facts))
+        return Summary(facts, _describe(facts), view.remarks)
 
     @scoped
     def select(self, method: Any = None, **options: Any) -> Table:
@@ -74,7 +74,7 @@ class Statistics(Scope):
         lists = select(view, selection, filters.eligible(view, hidden))
         return Table(
             _columns(view, selection, lists),
-            warnings=[*self._pooling(view), *_cautions(view, selection, lists)],
+            warnings=[*self._scope_warnings(view), *_cautions(view, selection, lists)],
             notes=lambda: _notes(view, selection, lists, list(hidden)),
         )
 
@@ -93,13 +93,15 @@ class Statistics(Scope):
             return view
 
         def relabel() -> View:
-            inside = self._matching(view, target)
+            inside, _, _, remarks = self._match(view, target)
             if inside.sum() in (0, len(view.documents)):
                 which = "every" if inside.any() else "no"
                 raise TcfsError(
                     f"--target {target} matches {which} document: there is nothing to compare with."
                 )
-            return view.relabelled(Keywords.of([(REST,), (TARGET,)]).take(inside.astype(int)))
+            return view.relabelled(
+                Keywords.of([(REST,), (TARGET,)]).take(inside.astype(int)), remarks
+            )
 
         return filters.remembered(view, ("target", target), relabel)
 

@@ -104,8 +104,9 @@ class Table(Sequence[Row]):
         )
 
     def save(self, path: StrPath) -> None:
-        """Write .json, .csv, .tsv, .txt, or .xlsx with a sheet for each class."""
-        formats.save(self, path)
+        """Write .json, .csv, .tsv, .txt, or .xlsx, where each class's list of terms has a sheet."""
+        is_selection = list(self.columns)[:2] == ["class", "rank"]
+        formats.save(self, path, by_class=is_selection)
 
     def _readable(self) -> "Table":
         return self._for_reading(self) if self._for_reading else self

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tcfs.api.scope import scoped
-from tcfs.api.searching import Searching, wildcard_warnings
+from tcfs.api.searching import Searching, query_warnings
 from tcfs.api.statistics import Statistics
 from tcfs.api.table import Table, percent, plural
 from tcfs.errors import UsageError
@@ -70,7 +70,7 @@ class Terms(Statistics, Searching):
         caveats = filter(None, (_caveat(view, word) for word in words))
         return Table(
             {name: [value for part in parts for value in part[name]] for name in parts[0]},
-            warnings=[*self._pooling(view), *wildcard_warnings(view, terms), *caveats],
+            warnings=[*self._scope_warnings(view), *query_warnings(view, terms), *caveats],
             notes=notes,
             for_reading=_for_reading,
         )

@@ -40,8 +40,7 @@ def compile_kernel(
         return signature(words), generate
 
     def entry(words: Any) -> int:
-        result = function(*unpack(words))
-        return 0 if result is None else result
+        return _or_zero(function(*unpack(words)))
 
     compiled = numba.cfunc(types.int64(types.CPointer(types.int64)), **OPTIONS)(entry)
     module = compiled.inspect_llvm()
@@ -51,6 +50,18 @@ def compile_kernel(
             "A kernel may not allocate, raise or call into a library."
         )
     return module, compiled.native_name
+
+
+@intrinsic
+def _or_zero(_: Any, result: Any) -> Any:
+    """A kernel's result as an integer. Numba cannot always prune a test for None."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        if result == types.none:
+            return context.get_constant(types.int64, 0)
+        return context.cast(builder, values[0], result, types.int64)
+
+    return types.int64(result), generate
 
 
 def _outside_symbols(text: str) -> list[str]:

@@ -19,6 +19,7 @@ MODULES = {
     "tools": ("shell", "serve", "report", "cut", "methods"),
 }
 HOMES = {name: module for module, names in MODULES.items() for name in names}
+ONE_ONLY = ("QUERY", "FIELD", "COLUMN", "SHEET", "FILE")
 ABOUT = """Find the words that define each class of a labelled corpus.
 
 \b
@@ -44,6 +45,8 @@ def run(words: list[str]) -> tuple[int, Any]:
     words = words or ["--help"]
     try:
         command = application(words[:1] if words[0] in HOMES else HOMES)
+        if words[0] in HOMES:
+            _refuse_repeats(command.commands[words[0]], words)
         with command.make_context("tcfs", list(words)) as context:
             return 0, command.invoke(context)
     except typer.Exit as exit:
@@ -65,6 +68,15 @@ def run(words: list[str]) -> tuple[int, Any]:
     except MemoryError:
         warn(["There is not enough memory for this. Ask for less, or lower --memory or --jobs."])
         return 1, None
+
+
+def _refuse_repeats(command: Any, words: list[str]) -> None:
+    """A second query, sheet or column would silently take the place of the first."""
+    flags = [word.partition("=")[0] for word in words if word.startswith("--")]
+    for option in command.params:
+        takes_one = option.metavar in ONE_ONLY and not option.multiple
+        if takes_one and flags.count(option.opts[0]) > 1:
+            raise UsageError(f"{option.opts[0]} is given more than once, and takes one value.")
 
 
 def _show_version(wanted: bool) -> None:

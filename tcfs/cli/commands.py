@@ -4,6 +4,8 @@ import functools
 import inspect
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -11,6 +13,7 @@ import typer
 from tcfs.api.formats import FORMATS, check_output
 from tcfs.api.index import Index
 from tcfs.cli.output import show
+from tcfs.errors import TcfsError
 from tcfs.stats.options import OPTIONS, flag_of
 
 COMMANDS: dict[str, Callable[..., Any]] = {}
@@ -74,7 +77,7 @@ READING = [
     option("label_column", str, "COLUMN", "A name, a number from 1, or none."),
     option("label_separator", str, "TEXT", "What divides several labels in a cell."),
     option("id_column", str, "COLUMN", "What identifies and names each row."),
-    option("sheet", str, "NAME", "The workbook's sheet, by name or number."),
+    option("sheet", str, "SHEET", "The workbook's sheet, by name or number."),
     option("no_header", bool, "", "The table's first row is data."),
 ]
 
@@ -93,7 +96,7 @@ def command(*groups: Group, example: str) -> Callable[[Callable[..., Any]], Call
                 if prints_table and each.name in given
             }
             if "output" in how:
-                check_output(how["output"])
+                _spare_inputs(check_output(how["output"]), given)
             if (result := function(**given)) is not None:
                 show(result, **how)
             return result
@@ -110,6 +113,18 @@ def command(*groups: Group, example: str) -> Callable[[Callable[..., Any]], Call
         return function
 
     return register
+
+
+def _spare_inputs(output: Path, given: dict[str, Any]) -> None:
+    """Refuse to save over a file that this command reads, or that its index was built from."""
+    if not output.exists():
+        return
+    paths = [*given.get("sources", ()), *given.get("stopwords", ())]
+    paths += filter(None, map(given.get, ("user_dict", "class_names")))
+    with suppress(TcfsError):  # a first build has no index yet
+        paths += opened(given["index"]).info()["sources"].values() if "index" in given else ()
+    if any(os.path.exists(path) and output.samefile(path) for path in paths):
+        raise TcfsError(f"{output} is one of the inputs, so it was left alone. Name another file.")
 
 
 def opened(path: str) -> Index:

@@ -26,10 +26,10 @@ SUBLINEAR = [option("sublinear", bool, "", "Use 1 + ln tf.")]
 CLASSIFIER = [option("classifier", str, "NAME", "A classifier from `tcfs methods`. Default: svm.")]
 NEIGHBORS = [option("neighbors", int, "K", "How many vote. Default: 35 for fknn, 5 for knn.")]
 SWEEP = [
-    option("method", str, "NAMES", "Selection methods, divided by commas. Default: chi2."),
-    option("top", str, "SIZES", "Vocabulary sizes. Default: 100,500,2000."),
-    option("weighting", str, "NAMES", "Weightings. Default: tfidf."),
-    option("classifier", str, "NAMES", "Classifiers. Default: svm."),
+    option("method", list, "NAMES", "Selection methods, divided by commas. Default: chi2."),
+    option("top", list, "SIZES", "Vocabulary sizes. Default: 100,500,2000."),
+    option("weighting", list, "NAMES", "Weightings. Default: tfidf."),
+    option("classifier", list, "NAMES", "Classifiers. Default: svm."),
     option("folds", int, "N", "Stratified folds. Default: 5."),
     option("seed", int, "N", "Decides the folds. Default: 0."),
     option("train", str, "QUERY", "Train on these documents, instead of folds."),

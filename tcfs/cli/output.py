@@ -7,12 +7,15 @@ from contextlib import contextmanager
 from typing import Any
 
 from tcfs.api.rendering import harmless
+from tcfs.api.table import Table, plural
 
 
 def show(result: Any, format: str = "table", output: str | None = None) -> None:
     """Print a Table or a Summary, or save it."""
     if output:
         result.save(output)
+        if isinstance(result, Table):  # the file has no room for its notes
+            warn([f"Wrote {output}: {plural(len(result), 'row')}.", *result.notes])
     elif format != "table":
         sys.stdout.write(result.to_format(format))
     else:

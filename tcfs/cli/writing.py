@@ -101,8 +101,8 @@ def demo(
             {"class": terms, "terms": map(" ".join, terms.values())}
         ),
         "term {} 市场": sample.term("市场", explain=True),
-        "select {} --class 科技 --phrases --top 5": sample.select(
-            classes="科技", phrases=True, top=5
+        "select {} --class 科技 --phrases --min-length 4 --top 5": sample.select(
+            classes="科技", phrases=True, min_length=4, top=5
         ),
         "search {} 人民币汇率 --limit 3": sample.search("人民币汇率", limit=3),
     }

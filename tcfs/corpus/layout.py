@@ -124,7 +124,8 @@ class Layout:
         folders = {id(fields): fields for _, _, fields, _ in placed}.values()
         if splits := sorted({split for fields in folders for split in fields.get("split", ())}):
             self.notes.append(f'The field "split" holds: {listed(splits)}.')
-        if self.labelled and not any(labels for _, labels, _, _ in placed):
+        is_labelled = self.options.set or any(labels for _, labels, _, _ in placed)
+        if self.labelled and not is_labelled:
             matches = [re.search(_LABEL_IN_NAME, path) for path, *_ in placed[:100]]
             advice = (
                 f'If the file names hold the classes, add --label-pattern "{_LABEL_IN_NAME}".'

@@ -19,6 +19,7 @@ from tcfs.index.catalog import Catalog
 from tcfs.index.intake import NEW, Seen
 
 MOSTLY = 0.8
+MANY_IDS = 50
 
 Record = dict[str, Any]  # a source as the index remembers it: name, location, options
 
@@ -50,13 +51,23 @@ def refuse_stranger(source: Source, record: Record, old: Catalog, held: Array, s
     """A known name in a new place must hold much the same documents, as after a move."""
     if source.location == record["location"]:
         return
-    known = seen.former != NEW
-    same = np.count_nonzero(old["digests"][seen.former[known]] == seen.catalog["digests"][known])
-    if 2 * same < min(int(held.sum()), len(seen.former)):
+    if 2 * _same_texts(old, seen) < min(int(held.sum()), len(seen.former)):
         raise TcfsError(
             f'The index has a source named "{source.name}", from {_place(record["location"])}, '
             f"and {_place(source.location)} holds other documents. Add them with --source-name "
             f"NEW_NAME, or replace the old ones with --source-name {source.name} --prune"
+        )
+
+
+def refuse_reused_ids(source: Source, old: Catalog, held: Array, seen: Seen) -> None:
+    """Ids that start again from 1 each month would overwrite the month before."""
+    shared, same = np.count_nonzero(seen.former != NEW), _same_texts(old, seen)
+    is_another_size = shared < max(int(held.sum()), len(seen.former))
+    if source.location and is_another_size and shared >= MANY_IDS and same < (1 - MOSTLY) * shared:
+        raise TcfsError(
+            f'{shared - same:,} of the {shared:,} ids that the index knows from "{source.name}" '
+            "now have another text. If the ids start again in each file, add its rows with "
+            f"--source-name NEW_NAME. To replace the old rows: --source-name {source.name}"
         )
 
 
@@ -108,6 +119,11 @@ def _doubles(
                 f'"{record["name"]}" ({_place(record["location"])}).'
             )
             yield finding, record["name"]
+
+
+def _same_texts(old: Catalog, seen: Seen) -> int:
+    known = seen.former != NEW
+    return int(np.sum(old["digests"][seen.former[known]] == seen.catalog["digests"][known]))
 
 
 def _marks(catalog: Catalog, documents: Array) -> list[tuple[int, str]]:

@@ -11,14 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tcfs.arrays import Array
-from tcfs.arrays.strings import Strings
 from tcfs.corpus import ReadOptions, Source, open_source, source_name
 from tcfs.corpus.names import tidy
 from tcfs.errors import TcfsError, UsageError
-from tcfs.index import identity
+from tcfs.index import batches, identity
 from tcfs.index.catalog import Catalog
 from tcfs.index.intake import NEW, Intake, Seen
+from tcfs.index.postings import SEGMENT_DOCUMENTS
 from tcfs.index.revision import Revision
+from tcfs.index.tasks import rewrite
 from tcfs.index.workers import Workers
 
 
@@ -105,12 +106,14 @@ def take_in(
         held[intake.undecoded] = False  # a wrong --encoding must not get them pruned
         if number < len(revision.sources):
             _recognise(each, revision.sources[number], old, held, seen, changes)
+            as_before = _record(each) == revision.sources[number]
+            if options.id_column and as_before and not (prune or each.named):
+                identity.refuse_reused_ids(source, old, held, seen)
             if not prune and seen.misses(held).any():
                 changes.warnings += _other_columns(each, revision.sources[number])
         elif revision.sources:
             changes.warnings += _admit(each, revision, found, seen)
-        record = {"name": source.name, "location": source.location, "options": options.__dict__}
-        revision.sources[number : number + 1] = [json.loads(json.dumps(record))]
+        revision.sources[number : number + 1] = [_record(each)]
         revision.added += intake.parts
         found.append(seen)
 
@@ -119,7 +122,11 @@ def take_in(
         if prune:
             revision.kept &= ~missing
         elif missing.any() and revision.old:
-            revision.catalog = _made_way(revision.catalog, missing, seen, revision.old.generation)
+            if source.is_table and not options.id_column:
+                repeats = batches.find_repeats(old, held, seen, revision.renames)
+                found.append(_keep_repeats(revision, repeats, folder, workers, changes))
+            generation = revision.old.generation
+            revision.catalog = batches.renamed_aside(revision.catalog, missing, seen, generation)
         changes.stayed_deleted += intake.stayed_deleted
         changes.encodings += intake.encodings
         changes.problems += intake.problems
@@ -130,13 +137,30 @@ def take_in(
     return changes
 
 
-def _made_way(catalog: Catalog, missing: Array, seen: Seen, generation: int) -> Catalog:
-    """Last month's `reviews.csv:1` becomes `reviews.csv:1@3` when another row takes its name."""
-    names, taken = catalog.filenames.tolist(), set(seen.catalog.filenames.tolist())
-    for document in np.flatnonzero(missing).tolist():
-        if names[document] in taken:
-            names[document] += f"@{generation}"
-    return Catalog({**catalog.arrays, "filenames": Strings.of(names).data})
+def _keep_repeats(
+    revision: Revision,
+    repeats: batches.Repeats,
+    folder: Path | None,
+    workers: Workers,
+    changes: Changes,
+) -> Seen:
+    """Drop the doubled rows, and copy the displaced ones, which count as missing."""
+    assert revision.old
+    displaced, doubled = repeats
+    revision.kept[doubled] = False
+    analyzer = revision.analyzer if revision.recut else None
+    for start in range(0, len(displaced) if folder else 0, SEGMENT_DOCUMENTS):
+        task = rewrite, folder, revision.old.collection, analyzer
+        copying = workers.submit_here(*task, displaced[start : start + SEGMENT_DOCUMENTS])
+        revision.added.append(copying.result())
+    changes.added -= len(doubled)
+    changes.unchanged += len(doubled)
+    changes.replaced -= len(displaced)
+    changes.missing += len(displaced) - len(doubled)
+    copies, every = revision.catalog.take(displaced), np.ones(len(displaced), bool)
+    for column in ("keys", "filenames"):
+        copies = batches.dated(copies, column, every, revision.old.generation)
+    return Seen(copies, np.full(len(displaced), NEW), every)
 
 
 def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:
@@ -149,11 +173,13 @@ def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:
     rows = np.concatenate([rows[revision.kept], len(old) + np.flatnonzero(seen.indexed)])
     revision.catalog = Catalog.join([old, fresh]).take(rows) if len(old) else fresh
 
+    unchanged = 0
     if len(same_text):
         same = fresh.signatures()[same_text] == old.signatures()[seen.former[same_text]]
-        changes.unchanged = int(same.sum())
-    changes.added = int((~known).sum())
-    changes.replaced = int(known.sum()) - changes.unchanged
+        unchanged = int(same.sum())
+    changes.unchanged += unchanged
+    changes.added += int((~known).sum())
+    changes.replaced += int(known.sum()) - unchanged
     changes.damaged = int(fresh["damaged"].sum())
 
 
@@ -194,7 +220,20 @@ def _admit(request: Request, revision: Revision, earlier: list[Seen], seen: Seen
     warnings = list(identity.check_newcomer(source, named, revision.sources, held, seen))
     if options.id_column and not warnings:
         warnings += identity.check_ids(source, revision.sources, held, seen)
+    kept = {column for record in revision.sources for column in record["options"]["keep"]}
+    if source.is_table and kept and not options.keep:
+        warnings.append(
+            f"{source.name} is a new source, so it keeps no columns, and --where and --by will "
+            f"miss its rows. Build it again with: --keep {' --keep '.join(sorted(kept))}"
+        )
     return warnings
+
+
+def _record(request: Request) -> identity.Record:
+    """As the manifest will give it back, with lists for tuples."""
+    source, options, _ = request
+    record = {"name": source.name, "location": source.location, "options": options.__dict__}
+    return dict(json.loads(json.dumps(record)))
 
 
 def _number(revision: Revision, name: str) -> int:

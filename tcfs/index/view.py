@@ -27,6 +27,7 @@ class View:
         traits: Mapping[str, Array],
         labels: Keywords,
         mask: Array | None = None,
+        remarks: tuple[str, ...] = (),
     ) -> None:
         self.collection = collection
         self.vocabulary: Strings = collection.vocabulary
@@ -34,6 +35,7 @@ class View:
         self.traits = traits  # see `describe_terms`
         self.labels = labels if mask is None else labels.within(mask)
         self.restriction = mask
+        self.remarks = remarks  # on what may be mistyped in the queries that made it
         self.memo: dict[Any, Any] = {}  # for the layers above to remember results in
 
     @classmethod
@@ -42,11 +44,15 @@ class View:
         view.counts = snapshot.counts
         return view
 
-    def narrowed(self, mask: Array) -> "View":
-        return View(self.collection, self.analyzer, self.traits, self.labels, mask & self.mask)
+    def narrowed(self, mask: Array, remarks: tuple[str, ...] = ()) -> "View":
+        return self._derived(self.labels, mask & self.mask, remarks)
 
-    def relabelled(self, labels: Keywords) -> "View":
-        return View(self.collection, self.analyzer, self.traits, labels, self.restriction)
+    def relabelled(self, labels: Keywords, remarks: tuple[str, ...] = ()) -> "View":
+        return self._derived(labels, self.restriction, remarks)
+
+    def _derived(self, labels: Keywords, mask: Array | None, remarks: tuple[str, ...]) -> "View":
+        shared = self.collection, self.analyzer, self.traits
+        return View(*shared, labels, mask, self.remarks + remarks)
 
     @property
     def mask(self) -> Array:

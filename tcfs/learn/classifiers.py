@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from tcfs.arrays import Array
-from tcfs.errors import unknown
+from tcfs.errors import one_of
 from tcfs.stats.options import require_whole
 
 Linear = tuple[Array, Array]  # coefficients, classes x terms, and intercepts
@@ -108,7 +108,6 @@ class Classifier:
         multilabel: bool,
         neighbours: int | None,
     ) -> "Classifier":
-        check_classifier(name, neighbours)
         linear = CLASSIFIERS[name](counts if name == "prtfidf" else vectors, members, multilabel)
         common = name, multilabel, *linear, int(members.sum(axis=0).argmax())
         if name not in NEIGHBOURS:
@@ -170,11 +169,10 @@ class Classifier:
         return memberships
 
 
-def check_classifier(name: str, neighbours: int | None) -> None:
-    if name not in CLASSIFIERS:
-        raise unknown("classifier", name, CLASSIFIERS)
+def classifier_named(name: str, neighbours: int | None) -> str:
     if neighbours is not None:
         require_whole("neighbors", neighbours, least=1)
+    return one_of("classifier", name, CLASSIFIERS)
 
 
 def _rows_with_entries(matrix: Any) -> Array:

@@ -72,9 +72,9 @@ class Features(NamedTuple):
     @classmethod
     def fit(cls, view: View, terms: Array, weighting: str, sublinear: bool) -> "Features":
         """`terms` ascend."""
-        if weighting in SUPERVISED and len(view.classes) < 2:
-            raise TcfsError(f"{weighting} weighs terms by class, and needs two classes. Try tfidf.")
         weights = Weights.fit(weighting, sublinear, view.counts).take(terms)
+        if weights.name in SUPERVISED and len(view.classes) < 2:
+            raise TcfsError(f"{weighting} weighs terms by class, and needs two classes. Try tfidf.")
         return cls(view.analyzer, view.vocabulary.take(terms), weights)
 
     def of_documents(self, view: View, terms: Array, documents: Array) -> tuple[Any, Any]:

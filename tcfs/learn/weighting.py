@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tcfs.arrays import Array
-from tcfs.errors import unknown
+from tcfs.errors import one_of
 from tcfs.index.counts import Counts
 from tcfs.search.matching import bm25_idf, bm25_saturation
 from tcfs.stats.contingency import Contingency
@@ -98,8 +98,7 @@ class Weights(NamedTuple):
     @classmethod
     def fit(cls, name: str, sublinear: bool, counts: Counts) -> "Weights":
         """For every term of the vocabulary; `take` keeps the chosen ones."""
-        if name not in WEIGHTINGS:
-            raise unknown("weighting", name, WEIGHTINGS)
+        name = one_of("weighting", name, WEIGHTINGS)
         average = max(counts.tokens, 1) / counts.documents
         return cls(name, bool(sublinear), average, WEIGHTINGS[name](counts))
 

@@ -1,6 +1,7 @@
 """Which of a sorted set of strings a prefix, wildcard, fuzzy or range query stands for."""
 
 import fnmatch
+import operator
 import re
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +12,7 @@ from tcfs.arrays import Array
 from tcfs.arrays.strings import Strings
 
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+DATE = re.compile(r"\d{4}[-/.年]\d\d?(?:月|[-/.月]\d\d?日?(?:[ T]\d\d?(?::\d\d){1,2}(?:\.\d+)?)?)?")
 
 
 def expand(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Array:
@@ -53,18 +55,42 @@ def _distances(word: str, strings: Strings, most: int) -> Array:
     return distances
 
 
+def dates_within(period: str, strings: Strings) -> Array:
+    """The dates and times that fall in a year, month or day, however each is written."""
+    wanted = _magnitude(period)
+    texts = strings.tolist() if wanted else []
+    values = [_magnitude(text) if _is_date(text) else () for text in texts]
+    return np.flatnonzero([value[: len(wanted)] == wanted for value in values])
+
+
 def _in_range(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Array:
-    """By value when the bounds are numbers, so that 9 comes before 10; else by code point."""
-    low, high = (bound and spelling(bound) for bound in (query.start, query.end))
-    values: list[Any] = strings.tolist()
-    if all(NUMBER.fullmatch(bound) for bound in (low, high) if bound):
-        values = [float(value) if NUMBER.fullmatch(value) else None for value in values]
-        low, high = (float(bound) if bound else None for bound in (low, high))
+    """Numbers and dates go by value, so that 9 comes before 10; other text by code point.
+
+    A value is compared only as far as a bound goes, so a day as a bound takes in all its hours.
+    """
+    bounds = [bound and spelling(bound) for bound in (query.start, query.end)]
+    by_value = all(_magnitude(bound) for bound in bounds if bound)
+
+    def key(text: str) -> tuple[Any, ...]:
+        return _magnitude(text) if by_value else (text,)
+
+    low, high = (key(bound) if bound else () for bound in bounds)
+    above = operator.gt if low and query.startexcl else operator.ge
+    below = operator.lt if high and query.endexcl else operator.le
     return np.flatnonzero(
         [
-            value is not None
-            and (low is None or value > low or (value == low and not query.startexcl))
-            and (high is None or value < high or (value == high and not query.endexcl))
-            for value in values
+            bool(value) and above(value[: len(low)], low) and below(value[: len(high)], high)
+            for value in map(key, strings.tolist())
         ]
     )
+
+
+def _is_date(text: str) -> bool:
+    return not NUMBER.fullmatch(text) and DATE.fullmatch(text.upper()) is not None
+
+
+def _magnitude(text: str) -> tuple[float, ...]:
+    """A number, or a date's parts from the year down. Empty for other text."""
+    if NUMBER.fullmatch(text):
+        return (float(text),)
+    return tuple(map(float, re.findall(r"\d+", text))) if _is_date(text) else ()

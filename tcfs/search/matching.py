@@ -10,7 +10,7 @@ from tcfs.index.catalog import CLASS_FIELD, Catalog
 from tcfs.index.keywords import Keywords
 from tcfs.index.postings import Postings
 from tcfs.index.view import View
-from tcfs.search.expansion import expand
+from tcfs.search.expansion import dates_within, expand
 from tcfs.search.patterns import AnyOf, Pattern, pattern_of
 from tcfs.search.syntax import parse
 
@@ -120,7 +120,7 @@ class _Evaluator:
             field = self.catalog.field(query.fieldname)
         if kind in ("Term", "Phrase"):
             value = query.text if kind == "Term" else " ".join(query.words)
-            codes = _named(field, value)
+            codes = np.union1d(_named(field, value), dates_within(value, field.names))
             if not len(codes):
                 self.remarks.append(f'No document has the {query.fieldname} "{value}".')
         else:

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 from collections.abc import Callable, Iterable
 from importlib.util import find_spec
@@ -13,7 +14,7 @@ import numpy as np
 from tcfs.analysis.dictionary import tagged_words
 from tcfs.arrays import Array
 from tcfs.arrays.strings import merge_sorted
-from tcfs.errors import unknown
+from tcfs.errors import TcfsError, unknown
 from tcfs.index.view import View
 from tcfs.stats.options import Selection
 
@@ -76,6 +77,8 @@ def _stop_words(source: str) -> tuple[str, ...]:
         return _builtin_stop_words()
     from tcfs.corpus import read_lines
 
+    if not os.path.exists(source) and source.isalpha():
+        raise TcfsError(f"There is no stop list {source}. Name a file, or give words to --hide.")
     return tuple(read_lines(source))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from tcfs.errors import UsageError, unknown
+from tcfs.errors import UsageError, one_of, unknown
 from tcfs.stats import global_measures, measures  # noqa: F401  (they register themselves)
 from tcfs.stats.registry import MEASURES, Measure
 
@@ -75,6 +75,8 @@ class Selection:
                 object.__setattr__(self, name, _checked(name, value, **field.metadata))
         tags = tuple(tag for tags in self.pos for tag in tags.lower().replace(",", " ").split())
         object.__setattr__(self, "pos", tags)
+        if not callable(self.method):
+            object.__setattr__(self, "method", one_of("method", self.method, MEASURES))
         if self.formula is not None and self.method != "chi2":
             raise UsageError("Give --method or --formula, not both.")
         if self.measure.scope != "class" and self.classes:
@@ -91,8 +93,6 @@ class Selection:
             return formula_measure(self.formula)
         if callable(self.method):
             return Measure(getattr(self.method, "__name__", "custom"), self.method)
-        if not isinstance(self.method, str) or self.method not in MEASURES:
-            raise unknown("method", self.method, MEASURES)
         return MEASURES[self.method]
 
     @property

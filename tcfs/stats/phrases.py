@@ -45,7 +45,9 @@ class PhraseView(View):
                 f"--phrases needs tokens that do not overlap, and this index was built with "
                 f"--analyzer {view.analyzer.name}."
             )
-        super().__init__(view.collection, view.analyzer, {}, view.labels, view.restriction)
+        super().__init__(
+            view.collection, view.analyzer, {}, view.labels, view.restriction, view.remarks
+        )
         self._words = len(view.vocabulary)
         runs, self._lists = _find_runs(view, least_df)
         by_df = np.argsort(-self._lists.sizes, kind="stable")

@@ -112,3 +112,9 @@ def test_similar_says_why_it_has_no_answer(tmp_path, index_of):
         index.similar("1.txt")
     with pytest.raises(UsageError, match=r"nearest names: \S*b/2\.txt"):
         index.similar("b/2.text")
+
+
+def test_a_narrowed_index_gives_out_no_other_document(demo):
+    assert demo.document("demo:1")["class"] == "体育"
+    with pytest.raises(UsageError, match="no document"):
+        demo.where("classname:财经").document("demo:1")

@@ -240,3 +240,56 @@ def test_any_jumble_gets_hits_or_a_message(index):
         except UsageError as error:
             assert "\n" not in str(error)
     assert answered > 100
+
+
+DATES = [
+    "2023-12-31 23:59:59",
+    "2024-02-01",
+    "2024-02-01 08:30:00",
+    "2024/2/9",
+    "2024年2月28日",
+    "2024-02-28 18:00",
+    "2024-10-01",
+    "soon",
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "rows"),
+    [
+        ("date:[2024-02-01 TO 2024-02-28]", [1, 2, 3, 4, 5]),
+        ("date:<=2024-02-01", [0, 1, 2]),
+        ("date:>2024/2/1", [3, 4, 5, 6]),
+        ("date:<2024-02", [0]),
+        ("date:2024-02-01", [1, 2]),
+        ("date:2024年2月", [1, 2, 3, 4, 5]),
+        ("date:2023", [0]),
+        ('date:>="2024-02-01 08:30"', [2, 3, 4, 5, 6]),
+        ("date:soon", [7]),
+    ],
+)
+def test_dates_compare_as_dates(index_of, query, rows):
+    index = index_of(
+        [{"text": f"第{n}条", "date": d} for n, d in enumerate(DATES)],
+        keep="date",
+        text_column="text",
+        label_column="none",
+    )
+    assert [row["date"] for row in index.where(query).documents()] == [DATES[n] for n in rows]
+
+
+def test_a_mistyped_class_among_others_is_said(demo):
+    query, remark = "class:(财经 OR 体肓 OR 科技)", 'No document has the classname "体肓".'
+    for result in (
+        demo.select(where=query),
+        demo.select(where=query, phrases=True),
+        demo.select(target=query),
+        demo.info(where=query),
+        demo.search(query),
+        demo.kwic("市场", where=query),
+    ):
+        assert remark in result.warnings
+
+
+def test_kwic_says_that_it_takes_no_operators(demo):
+    assert "The OR of 银行 OR 利率 is no operator" in demo.kwic("银行 OR 利率").warnings[0]

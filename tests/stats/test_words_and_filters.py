@@ -67,8 +67,8 @@ def test_an_absent_word_gets_the_nearest_terms(mixed):
 
 
 def test_what_has_no_effect_is_said(mixed):
-    assert "The * of 可爱* was ignored" in mixed.term("可爱*").warnings[0]
-    assert "The * of 可爱* was ignored" in mixed.kwic("可爱*").warnings[0]
+    assert "The * of 可爱* is no operator" in mixed.term("可爱*").warnings[0]
+    assert "The * of 可爱* is no operator" in mixed.kwic("可爱*").warnings[0]
     assert "--direction has no effect" in mixed.select("ig", direction="negative").warnings[0]
 
 
