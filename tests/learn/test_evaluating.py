@@ -63,7 +63,7 @@ def test_f1_is_scikit_learns_for_a_model_of_the_training_side_alone(split):
             assert row[f"{kind}_f1"] == pytest.approx(expected)
         if tuple(setting.values()) == table.best:
             best, best_answers = predicted, answers
-    figures = metrics.precision_recall_fscore_support(truth, best, zero_division=0)
+    figures = metrics.precision_recall_fscore_support(truth, best, average=None, zero_division=0)
     for name, expected in zip(("precision", "recall", "f1", "documents"), figures, strict=True):
         assert table.per_class[name] == pytest.approx(expected)
     assert [table.confusion[name] for name in "abcd"] == (best.T @ truth).tolist()
