@@ -200,3 +200,8 @@ def test_a_saved_confusion_matrix_is_one_sheet(demo, tmp_path, capsys):
     (sheet,) = openpyxl.load_workbook(saved)
     assert sum(sum(row[1:]) for row in sheet.iter_rows(min_row=2, values_only=True)) == 150
     assert "5 rows" in capsys.readouterr().err
+
+
+def test_chinese_arguments_survive_an_ascii_locale(run_tcfs):
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert run_tcfs("cut", "北京大学的学生", env=ascii_only).stdout == "北京大学 的 学生\n"

@@ -8,6 +8,9 @@ import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii" and not "".join(sys.argv[1:]).isascii():
+        # Under an ASCII locale, Chinese arguments would arrive as no letters at all.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Registered first, so it runs last. Taking the interpreter apart costs a tenth of a query.
     status = 1
     atexit.register(lambda: os._exit(status))

@@ -125,6 +125,10 @@ class _Evaluator:
                 self.remarks.append(f'No document has the {query.fieldname} "{value}".')
         else:
             codes = expand(query, field.names, str)
+            if not len(codes) and len(field.names):
+                self.remarks.append(
+                    f'No {query.fieldname} is in that range or pattern. One is "{field.names[0]}".'
+                )
         return Matches(field.holding(codes) & self.view.mask, 0.0)
 
 

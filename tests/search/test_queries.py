@@ -293,3 +293,8 @@ def test_a_mistyped_class_among_others_is_said(demo):
 
 def test_kwic_says_that_it_takes_no_operators(demo):
     assert "The OR of 银行 OR 利率 is no operator" in demo.kwic("银行 OR 利率").warnings[0]
+
+
+def test_a_range_over_dates_of_unknown_order_shows_one(index_of):
+    index = index_of([{"text": "很好", "label": "好", "date": "05/01/2024"}], keep="date")
+    assert "05/01/2024" in index.info(where="date:>=2024-01-01").warnings[0]
