@@ -205,3 +205,11 @@ def test_a_saved_confusion_matrix_is_one_sheet(demo, tmp_path, capsys):
 def test_chinese_arguments_survive_an_ascii_locale(run_tcfs):
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert run_tcfs("cut", "北京大学的学生", env=ascii_only).stdout == "北京大学 的 学生\n"
+
+
+def test_a_failure_that_nobody_reads_is_still_a_failure(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = [sys.executable, "-m", "tcfs", "info", tmp_path / "none"]
+    assert subprocess.call(words, stderr=writing) == 1
+    os.close(writing)

@@ -24,16 +24,17 @@ FIRST = [
     {"id": "a4", "text": "广告", "label": "钱", "year": "2024"},
 ]
 LATER = [
-    {"id": "b1", "text": "利率，银行 running", "label": "钱", "year": "2025"},
-    {"id": "b2", "text": "没有 标签 的 比赛", "label": None, "year": "2025"},
+    {"text": "利率，银行 running", "label": "钱", "year": "2025"},
+    {"text": "没有 标签 的 比赛", "label": None, "year": "2025"},
 ]
+COLUMNS = {"text_column": "text", "label_column": "label", "keep": "year"}
 
 
 def freeze(folder):
     """Two segments, several labels, a field, a user word, a stemmer, a delete and a relabel."""
-    options = {"id_column": "id", "keep": "year", "user_dict": ["Model Y"], "stem": "english"}
-    tcfs.build(folder / "index", FIRST, source_name="first", **options)
-    tcfs.build(folder / "index", LATER, source_name="later", **options)
+    analysis = {"user_dict": ["Model Y"], "stem": "english"}
+    tcfs.build(folder / "index", FIRST, source_name="first", id_column="id", **COLUMNS, **analysis)
+    tcfs.build(folder / "index", LATER, source_name="later", **COLUMNS)
     with tcfs.open(folder / "index") as index:
         index.delete("广告")
         index.relabel("钱=财经")
@@ -53,16 +54,16 @@ def test_the_current_format_is_frozen():
 def test_documents_and_counts_are_whole(folder):
     index = tcfs.open(folder / "index")
     assert index.check()["ok"]
-    kept = [row for row in FIRST + LATER if row["id"] != "a4"]
+    kept, names = FIRST[:3] + LATER, ["a1", "a2", "a3", "later:1", "later:2"]
     classes = ["体育", ["体育", "财经"], "财经", "财经", None]
     assert list(index.documents()) == [
-        {"filename": row["id"], "class": label, "text": row["text"], "year": row["year"]}
-        for row, label in zip(kept, classes, strict=True)
+        {"filename": name, "class": label, "text": row["text"], "year": row["year"]}
+        for row, name, label in zip(kept, names, classes, strict=True)
     ]
     sport = index.term("比赛")[0]
     assert [sport[name] for name in (*"ABCD", "term_freq")] == [2, 0, 0, 2, 302]
     assert sport["chi2"] == pytest.approx(chi2_contingency([[2, 0], [0, 2]], False).statistic)
-    assert index.search('"下调 利率" OR runs')["filename"] == ["a3", "b1"]
+    assert index.search('"下调 利率" OR runs')["filename"] == ["a3", "later:1"]
     assert index.kwic("model y")["match"] == ["Model Y"]
 
 
@@ -74,8 +75,9 @@ def test_whoosh_reads_it(folder):
 
 def test_an_update_remembers_the_delete_and_the_relabel(folder):
     rows = [*FIRST, {"id": "a5", "text": "Model Y 贷款", "label": "钱", "year": "2026"}]
-    said = tcfs.build(folder / "index", rows, source_name="first", id_column="id", keep="year")
+    said = tcfs.build(folder / "index", rows, source_name="first", id_column="id", **COLUMNS)
     assert (said["added"], said["unchanged"], said["stayed_deleted"]) == (1, 3, 1)
+    assert tcfs.build(folder / "index", LATER, source_name="later", **COLUMNS)["unchanged"] == 2
     index = tcfs.open(folder / "index")
     assert index.info()["classes"] == {"体育": 2, "财经": 4}
     assert index.doc_freq("model y") == 2

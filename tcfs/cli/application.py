@@ -19,7 +19,7 @@ MODULES = {
     "tools": ("shell", "serve", "report", "cut", "methods"),
 }
 HOMES = {name: module for module, names in MODULES.items() for name in names}
-ONE_ONLY = ("QUERY", "FIELD", "COLUMN", "SHEET", "FILE")
+ONE_ONLY = ("QUERY", "FIELD", "COLUMN", "SHEET", "FILE", "NAME", "REGEX", "TEXT")
 ABOUT = """Find the words that define each class of a labelled corpus.
 
 \b
@@ -72,10 +72,10 @@ def run(words: list[str]) -> tuple[int, Any]:
 
 def _refuse_repeats(command: Any, words: list[str]) -> None:
     """A second query, sheet or column would silently take the place of the first."""
-    flags = [word.partition("=")[0] for word in words if word.startswith("--")]
+    flags = [word.partition("=")[0] for word in words if word.startswith("-")]
     for option in command.params:
         takes_one = option.metavar in ONE_ONLY and not option.multiple
-        if takes_one and flags.count(option.opts[0]) > 1:
+        if takes_one and sum(map(flags.count, option.opts)) > 1:
             raise UsageError(f"{option.opts[0]} is given more than once, and takes one value.")
 
 

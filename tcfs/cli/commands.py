@@ -120,10 +120,13 @@ def _spare_inputs(output: Path, given: dict[str, Any]) -> None:
     if not output.exists():
         return
     paths = [*given.get("sources", ()), *given.get("stopwords", ())]
-    paths += filter(None, map(given.get, ("user_dict", "class_names")))
+    paths += filter(None, map(given.get, ("user_dict", "class_names", "model")))
     with suppress(TcfsError):  # a first build has no index yet
         paths += opened(given["index"]).info()["sources"].values() if "index" in given else ()
-    if any(os.path.exists(path) and output.samefile(path) for path in paths):
+    # A table in a corpus's folder is no document, so it may be an earlier result.
+    places = [output, *(output.resolve().parents if output.suffix.lower() == ".txt" else ())]
+    inputs = filter(os.path.exists, map(os.path.expanduser, paths))
+    if any(place.samefile(path) for path in inputs for place in places):
         raise TcfsError(f"{output} is one of the inputs, so it was left alone. Name another file.")
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from tcfs.api.rendering import harmless
@@ -28,8 +28,9 @@ def show(result: Any, format: str = "table", output: str | None = None) -> None:
 
 
 def warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        print(harmless(message), file=sys.stderr)
+    with suppress(BrokenPipeError):  # with nobody to read it, the exit status must still tell
+        for message in messages:
+            print(harmless(message), file=sys.stderr)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Entry(NamedTuple):
     """One document of a source, perhaps not read yet. Picklable, so any worker can read it."""
 
-    key: str  # its identity within the source: a relative path, an id, or text hash and occurrence
+    key: str  # its identity within the source: a relative path, an id, or hashes of a row
     filename: str  # what results call it
     labels: tuple[str, ...]
     fields: Mapping[str, tuple[str, ...]]  # metadata

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from operator import itemgetter
 from typing import Any
 
+from xxhash import xxh3_64_intdigest, xxh32_hexdigest
+
 from tcfs.corpus.columns import ColumnChooser, Columns
 from tcfs.corpus.entries import Entry
 from tcfs.corpus.names import cell_text, class_labels, keyword, keywords
@@ -12,6 +14,9 @@ from tcfs.corpus.table import Row, Table, all_rows, filled_cells
 from tcfs.errors import TcfsError
 
 _REMEMBERED_CELLS = 100_000
+
+# Without an id, a key is hashes of the text, the fields and the labels, and then an occurrence.
+KEY_OF_TEXT, KEY_OF_FIELDS = 16, 24  # the lengths of its beginnings
 
 
 class _Memo(dict):
@@ -42,8 +47,6 @@ def table_entries(
 def _entries(
     table: Table, columns: Columns, source: str, options: ReadOptions, notes: list[str]
 ) -> Iterator[Entry]:
-    from xxhash import xxh3_64_intdigest
-
     class_names, fields = dict(options.class_names), options.fixed_fields()
     labels_of = _Memo(lambda cell: class_labels(cell, class_names, options.label_separator))
     fields_of = _fields_reader(columns.kept, fields)
@@ -51,6 +54,7 @@ def _entries(
     _, label_at, id_at, kept = columns
     width, header = len(table.names), table.header
     labels: tuple[str, ...] = ()
+    fields_mark, labels_marks = _mark(sorted(fields.items())), _Memo(lambda own: _mark(sorted(own)))
     occurrences: dict[int, int] = {}
     ids: dict[str, int] = {}
     number = unlabelled = textless = 0
@@ -79,13 +83,15 @@ def _entries(
             if not labels:
                 unlabelled += 1
         if kept:
-            fields = fields_of(row)
+            fields, fields_mark = fields_of(row)
         if id_at is None:
             # Saving a table again can change its cells' outer spaces and their line ends.
             bare = data.strip().replace(b"\r\n", b"\n")
             mark = stamp if len(bare) == len(data) else xxh3_64_intdigest(bare)
+            key = f"{mark:016x}{fields_mark}{labels_marks[labels]}"
+            mark = hash(key)  # smaller to keep than the key
             occurrence = occurrences[mark] = occurrences.get(mark, 0) + 1
-            key, filename = f"{mark:016x}:{occurrence}", f"{source}:{number}"
+            key, filename = f"{key}:{occurrence}", f"{source}:{number}"
         else:
             key = filename = _new_id(row[id_at], number, ids, source)
         yield new(Entry, (key, filename, labels, fields, stamp, len(data), None, text))
@@ -95,14 +101,21 @@ def _entries(
         notes.append(f"Rows without a label: {unlabelled:,} of {number:,}.")
 
 
+def _mark(values: list[Any]) -> str:
+    return xxh32_hexdigest(ascii(values).encode())
+
+
 def _fields_reader(kept: dict[str, int], fixed: dict[str, tuple[str, ...]]) -> Callable[[Row], Any]:
-    def fields(cells: tuple[Any, ...]) -> Mapping[str, tuple[str, ...]]:
+    """What gives a row's fields, and their part of its key."""
+
+    def fields(cells: tuple[Any, ...]) -> tuple[Mapping[str, tuple[str, ...]], str]:
         pairs = zip(kept, map(keywords, cells), strict=True)
-        return {field: values for field, values in pairs if values} | fixed
+        found = {field: values for field, values in pairs if values} | fixed
+        return found, _mark(sorted(found.items()))
 
     known = _Memo(fields)
 
-    def fields_of(row: Row) -> Mapping[str, tuple[str, ...]]:
+    def fields_of(row: Row) -> Any:
         cells = tuple(map(row.__getitem__, kept.values()))
         try:
             return known[cells]

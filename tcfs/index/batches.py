@@ -1,56 +1,74 @@
-"""Next month's table under last month's name: the rows that it lacks stay, under new names.
+"""Rows without ids, in a table that is saved again under the same name.
 
-A row without an id is known by its text, so a stock review such as 好评 takes the place of last
-month's. If that one had other labels or fields, it is another row, and a copy of it is kept.
+Their keys hold hashes of text, fields and labels, so next month's 好评 is another row than last
+month's. Here a row that was only corrected is told from those, whether it is held or deleted.
 """
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
 from tcfs.arrays import Array
 from tcfs.arrays.strings import Strings
+from tcfs.corpus.rows import KEY_OF_FIELDS, KEY_OF_TEXT
 from tcfs.index.catalog import Catalog
-from tcfs.index.intake import Seen
+
+ABSENT = 0  # the stamp of a row that the table lacked when it was last read
 
 
-class Repeats(NamedTuple):
-    """Old documents whose text is in the table again."""
+class Deleted:
+    """A source's deleted keys. Those of rows outlast a new label, and a new choice of fields."""
 
-    displaced: Array  # a different row has taken their key
-    doubled: Array  # their key is gone, but the same row is there under another
+    def __init__(self, keys: set[str], held: Iterable[str], width: int | None) -> None:
+        self.renewed: list[str] = []  # keys that deleted rows have got from their new fields
+        self._keys, self._width = keys, width
+        self._deleted = Counter(key[:width] for key in keys if width)
+        self._held = Counter(key[:width] for key in (held if self._deleted else ()))
+        self._read: Counter[str] = Counter()
 
-
-def find_repeats(old: Catalog, held: Array, seen: Seen, renames: Mapping[str, str]) -> Repeats:
-    rows, missing = seen.catalog.relabelled(renames), seen.misses(held)
-    unclaimed = Counter((rows["digests"] ^ rows.signatures()).tolist())
-    documents = np.flatnonzero(held & np.isin(old["digests"], rows["digests"]))
-    documents = documents[np.argsort(missing[documents], kind="stable")]
-    is_equalled = np.zeros(len(old), bool)
-    marks = (old["digests"] ^ old.signatures())[documents]
-    for document, mark in zip(documents.tolist(), marks.tolist(), strict=True):
-        is_equalled[document] = unclaimed[mark] > 0
-        unclaimed[mark] -= 1
-    displaced = np.sort(documents[~(is_equalled | missing)[documents]])
-    doubled = np.flatnonzero(is_equalled & missing)
-    # In a table that is mostly the old one, a different row is a correction.
-    if 2 * np.count_nonzero(held & ~missing) >= min(int(held.sum()), len(rows)):
-        displaced = displaced[np.isin(old["digests"][displaced], old["digests"][doubled])]
-    return Repeats(displaced, doubled)
+    def covers(self, key: str, is_held: bool) -> bool:
+        group = key[: self._width]
+        if group not in self._deleted:
+            return key in self._keys
+        self._read[group] += 1
+        if is_held or key in self._keys:
+            return not is_held
+        covered = 0 < self._read[group] - self._held[group] <= self._deleted[group]
+        if covered and self._width == KEY_OF_TEXT:
+            self.renewed.append(key)
+        return covered
 
 
-def dated(catalog: Catalog, column: str, mask: Array, generation: int) -> Catalog:
-    """Last month's `reviews.csv:1` becomes `reviews.csv:1@3`, where the mask says."""
-    names = Strings(catalog[column]).tolist()
-    for document in np.flatnonzero(mask).tolist():
-        names[document] += f"@{generation}"
-    return Catalog({**catalog.arrays, column: Strings.of(names).data})
+def corrections(
+    old: Catalog, held: Array, missing: Array, new: Catalog, come: Array
+) -> dict[int, int]:
+    """For the rows that have come, the missing documents that they correct."""
+    last, come_keys = held & (old["stamps"] != ABSENT), new.keys.take(come).tolist()
+    gone = np.flatnonzero(missing & last)  # since the table was last read
+
+    def paired(documents: Array, width: int) -> dict[int, int]:
+        waiting: dict[str, list[int]] = {}
+        for key, document in zip(old.keys.tolist(documents), documents.tolist(), strict=True):
+            waiting.setdefault(key[:width], []).append(document)
+        rows = zip(come_keys, come.tolist(), strict=True)
+        return {row: waiting[key[:width]].pop() for key, row in rows if waiting.get(key[:width])}
+
+    pairs = paired(np.concatenate([np.flatnonzero(missing & ~last), gone]), KEY_OF_TEXT)
+    if 2 * len(pairs) > len(new):  # as when another column is kept
+        return pairs
+    pairs = paired(gone, KEY_OF_TEXT)
+    if len(pairs) == min(len(gone), len(come)):  # texts have not both gone and come
+        return pairs
+    staying = int(last.sum()) - len(gone) + len(pairs)
+    return paired(gone, KEY_OF_FIELDS) if 2 * staying >= min(int(last.sum()), len(new)) else {}
 
 
-def renamed_aside(old: Catalog, missing: Array, seen: Seen, generation: int) -> Catalog:
-    """The old catalog, with new names for the missing rows whose names are taken."""
-    taken = set(seen.catalog.filenames.tolist())
-    is_taken = np.array([name in taken for name in old.filenames.tolist()], bool)
-    return dated(old, "filenames", missing & is_taken, generation)
+def set_aside(old: Catalog, missing: Array, new: Catalog, generation: int) -> Catalog:
+    """Last month's `reviews.csv:1` becomes `reviews.csv:1@3` when another row takes its name."""
+    names, taken = old.filenames.tolist(), set(new.filenames.tolist())
+    for document in np.flatnonzero(missing).tolist():
+        if names[document] in taken:
+            names[document] += f"@{generation}"
+    stamps = np.where(missing, np.uint64(ABSENT), old["stamps"])
+    return Catalog({**old.arrays, "filenames": Strings.of(names).data, "stamps": stamps})

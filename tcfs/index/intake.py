@@ -10,6 +10,8 @@ from xxhash import xxh3_64_intdigest
 
 from tcfs.arrays import Array
 from tcfs.corpus import Entry, ReadOptions, Source
+from tcfs.corpus.rows import KEY_OF_FIELDS, KEY_OF_TEXT
+from tcfs.index.batches import Deleted
 from tcfs.index.catalog import Catalog
 from tcfs.index.postings import SEGMENT_DOCUMENTS
 from tcfs.index.revision import Revision
@@ -68,12 +70,13 @@ class Intake:
         held = np.flatnonzero(old["sources"] == self._number)
         numbers = dict(zip(old.keys.take(held).tolist(), held.tolist(), strict=True))
         stamps = old["stamps"].data
-        deleted = {k.removeprefix(prefix) for k in self._revision.deleted if k.startswith(prefix)}
+        keys = {k.removeprefix(prefix) for k in self._revision.deleted if k.startswith(prefix)}
+        deleted = Deleted(keys, numbers, self._sameness(source))
         share, size = self._workers.share_of(source.size), 0
         changed: list[Entry] = []
         unchanged: list[Entry] = []
         for entry in source.entries:
-            if entry.key in deleted:
+            if keys and deleted.covers(entry.key, entry.key in numbers):
                 self.stayed_deleted += 1
             elif entry.key in numbers and stamps[numbers[entry.key]] == entry.stamp ^ self._salt:
                 unchanged.append(entry)
@@ -91,7 +94,17 @@ class Intake:
         self._pass_over(unchanged, numbers)
         while self._running:
             self._finish()
+        self._revision.deleted += [prefix + key for key in deleted.renewed]
         return Seen.join(self._seen)
+
+    def _sameness(self, source: Source) -> int | None:
+        """How much of its key a row without an id keeps through this build."""
+        if not source.is_table or self._options.id_column:
+            return None
+        fields = [list(self._options.keep), list(map(list, self._options.set))]
+        before = [record["options"] for record in self._revision.sources[self._number :][:1]]
+        same_fields = all([options["keep"], options["set"]] == fields for options in before)
+        return KEY_OF_FIELDS if same_fields else KEY_OF_TEXT
 
     def _rows(self, entries: list[Entry]) -> Catalog:
         catalog = Catalog.of(entries, self._number)

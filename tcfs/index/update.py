@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,10 +18,10 @@ from tcfs.errors import TcfsError, UsageError
 from tcfs.index import batches, identity
 from tcfs.index.catalog import Catalog
 from tcfs.index.intake import NEW, Intake, Seen
-from tcfs.index.postings import SEGMENT_DOCUMENTS
 from tcfs.index.revision import Revision
-from tcfs.index.tasks import rewrite
 from tcfs.index.workers import Workers
+
+TEXT_OPTIONS = ("encoding", "html", "strip", "text_column", "id_column")
 
 
 class Request(NamedTuple):
@@ -106,11 +107,8 @@ def take_in(
         held[intake.undecoded] = False  # a wrong --encoding must not get them pruned
         if number < len(revision.sources):
             _recognise(each, revision.sources[number], old, held, seen, changes)
-            as_before = _record(each) == revision.sources[number]
-            if options.id_column and as_before and not (prune or each.named):
-                identity.refuse_reused_ids(source, old, held, seen)
-            if not prune and seen.misses(held).any():
-                changes.warnings += _other_columns(each, revision.sources[number])
+            if not prune:
+                changes.warnings += _spare_missing(each, revision.sources[number], old, held, seen)
         elif revision.sources:
             changes.warnings += _admit(each, revision, found, seen)
         revision.sources[number : number + 1] = [_record(each)]
@@ -122,11 +120,10 @@ def take_in(
         if prune:
             revision.kept &= ~missing
         elif missing.any() and revision.old:
-            if source.is_table and not options.id_column:
-                repeats = batches.find_repeats(old, held, seen, revision.renames)
-                found.append(_keep_repeats(revision, repeats, folder, workers, changes))
             generation = revision.old.generation
-            revision.catalog = batches.renamed_aside(revision.catalog, missing, seen, generation)
+            revision.catalog = batches.set_aside(
+                revision.catalog, missing, seen.catalog, generation
+            )
         changes.stayed_deleted += intake.stayed_deleted
         changes.encodings += intake.encodings
         changes.problems += intake.problems
@@ -135,32 +132,6 @@ def take_in(
     if found:
         _revise_catalog(revision, Seen.join(found), changes)
     return changes
-
-
-def _keep_repeats(
-    revision: Revision,
-    repeats: batches.Repeats,
-    folder: Path | None,
-    workers: Workers,
-    changes: Changes,
-) -> Seen:
-    """Drop the doubled rows, and copy the displaced ones, which count as missing."""
-    assert revision.old
-    displaced, doubled = repeats
-    revision.kept[doubled] = False
-    analyzer = revision.analyzer if revision.recut else None
-    for start in range(0, len(displaced) if folder else 0, SEGMENT_DOCUMENTS):
-        task = rewrite, folder, revision.old.collection, analyzer
-        copying = workers.submit_here(*task, displaced[start : start + SEGMENT_DOCUMENTS])
-        revision.added.append(copying.result())
-    changes.added -= len(doubled)
-    changes.unchanged += len(doubled)
-    changes.replaced -= len(displaced)
-    changes.missing += len(displaced) - len(doubled)
-    copies, every = revision.catalog.take(displaced), np.ones(len(displaced), bool)
-    for column in ("keys", "filenames"):
-        copies = batches.dated(copies, column, every, revision.old.generation)
-    return Seen(copies, np.full(len(displaced), NEW), every)
 
 
 def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:
@@ -173,13 +144,11 @@ def _revise_catalog(revision: Revision, seen: Seen, changes: Changes) -> None:
     rows = np.concatenate([rows[revision.kept], len(old) + np.flatnonzero(seen.indexed)])
     revision.catalog = Catalog.join([old, fresh]).take(rows) if len(old) else fresh
 
-    unchanged = 0
     if len(same_text):
         same = fresh.signatures()[same_text] == old.signatures()[seen.former[same_text]]
-        unchanged = int(same.sum())
-    changes.unchanged += unchanged
-    changes.added += int((~known).sum())
-    changes.replaced += int(known.sum()) - unchanged
+        changes.unchanged = int(same.sum())
+    changes.added = int((~known).sum())
+    changes.replaced = int(known.sum()) - changes.unchanged
     changes.damaged = int(fresh["damaged"].sum())
 
 
@@ -198,19 +167,35 @@ def _recognise(
         changes.notes.append(
             f"{source.name}: Found under a new path or id, and replaced: {moved:,}."
         )
+    if source.is_table and not options.id_column:
+        rows = seen.catalog, np.flatnonzero(seen.former == NEW)
+        for row, document in batches.corrections(old, held, seen.misses(held), *rows).items():
+            seen.former[row] = document
     if not named and (options.id_column or not source.is_table):
         identity.refuse_stranger(source, record, old, held, seen)
 
 
-def _other_columns(request: Request, record: identity.Record) -> list[str]:
-    """A row is known by its text, so text from other columns makes it another row."""
-    source, options, _ = request
-    if not source.location or list(options.text_column) == record["options"]["text_column"]:
-        return []
-    return [
-        f"{source.name} was read with other text columns before, and those documents are kept "
-        "beside the new ones. Build again with --prune to drop them."
-    ]
+def _spare_missing(
+    request: Request, record: identity.Record, old: Catalog, held: Array, seen: Seen
+) -> Iterator[str]:
+    """Guard the old documents of a build that does not prune. Yields warnings."""
+    source, options, named = request
+    now, before = _record(request)["options"], record["options"]
+    changed = {name for name in TEXT_OPTIONS if now[name] != before[name]}
+    if options.id_column and not (named or changed):
+        identity.refuse_reused_ids(source, old, held, seen)
+    if not (source.location and (missing := int(seen.misses(held).sum()))):
+        return
+    if "text_column" in changed:  # a row is known by its text, so these are other rows
+        yield (
+            f"{source.name} was read with other text columns before, and those documents are kept "
+            "beside the new ones. Build again with --prune to drop them."
+        )
+    elif changed & {"strip", "html"}:
+        yield (
+            f"--strip and --html did not reach the {missing:,} documents that are no longer in "
+            f"{source.name}. Build again from the files that held them."
+        )
 
 
 def _admit(request: Request, revision: Revision, earlier: list[Seen], seen: Seen) -> list[str]:

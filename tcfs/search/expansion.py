@@ -12,7 +12,14 @@ from tcfs.arrays import Array
 from tcfs.arrays.strings import Strings
 
 NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
-DATE = re.compile(r"\d{4}[-/.年]\d\d?(?:月|[-/.月]\d\d?日?(?:[ T]\d\d?(?::\d\d){1,2}(?:\.\d+)?)?)?")
+DATE = re.compile(
+    r"""(?ix) ((?:1[5-9]|20)\d\d)
+    (?: (\d\d)(\d\d) | 年 | [-/.年] (\d\d?)
+        (?: 月 | [-/.月] (\d\d?) 日?
+            (?: [ T] (\d\d?):(\d\d) (?: :(\d\d) (?:\.\d+)? )? (?: Z | [+-]\d\d:?\d\d )? )?
+        )?
+    )?"""
+)
 
 
 def expand(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Array:
@@ -56,41 +63,43 @@ def _distances(word: str, strings: Strings, most: int) -> Array:
 
 
 def dates_within(period: str, strings: Strings) -> Array:
-    """The dates and times that fall in a year, month or day, however each is written."""
-    wanted = _magnitude(period)
-    texts = strings.tolist() if wanted else []
-    values = [_magnitude(text) if _is_date(text) else () for text in texts]
-    return np.flatnonzero([value[: len(wanted)] == wanted for value in values])
+    """The values that fall in a year, month or day, if most values are dates."""
+    wanted = _date(period)
+    dates = list(map(_date, strings.tolist())) if wanted else []
+    if 2 * sum(len(date) > 2 for date in dates) <= len(dates):
+        return np.empty(0, np.intp)
+    return np.flatnonzero([date[: len(wanted)] == wanted for date in dates])
 
 
 def _in_range(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Array:
-    """Numbers and dates go by value, so that 9 comes before 10; other text by code point.
-
-    A value is compared only as far as a bound goes, so a day as a bound takes in all its hours.
-    """
-    bounds = [bound and spelling(bound) for bound in (query.start, query.end)]
-    by_value = all(_magnitude(bound) for bound in bounds if bound)
-
-    def key(text: str) -> tuple[Any, ...]:
-        return _magnitude(text) if by_value else (text,)
-
+    """A value is compared only as far as a bound goes, so a day takes in all its hours."""
+    bounds, texts = (
+        [bound and spelling(bound) for bound in (query.start, query.end)],
+        strings.tolist(),
+    )
+    key = _ordering(list(filter(None, bounds)), texts)
     low, high = (key(bound) if bound else () for bound in bounds)
     above = operator.gt if low and query.startexcl else operator.ge
     below = operator.lt if high and query.endexcl else operator.le
     return np.flatnonzero(
         [
             bool(value) and above(value[: len(low)], low) and below(value[: len(high)], high)
-            for value in map(key, strings.tolist())
+            for value in map(key, texts)
         ]
     )
 
 
-def _is_date(text: str) -> bool:
-    return not NUMBER.fullmatch(text) and DATE.fullmatch(text.upper()) is not None
+def _ordering(bounds: list[str], texts: list[str]) -> Callable[[str], tuple[Any, ...]]:
+    """Numbers and dates go by value, so that 9 comes before 10; other text by code point."""
+    keys = [key for key in (_number, _date) if all(map(key, bounds))] if bounds else []
+    return max(keys, key=lambda key: sum(map(bool, map(key, texts))), default=lambda text: (text,))
 
 
-def _magnitude(text: str) -> tuple[float, ...]:
-    """A number, or a date's parts from the year down. Empty for other text."""
-    if NUMBER.fullmatch(text):
-        return (float(text),)
-    return tuple(map(float, re.findall(r"\d+", text))) if _is_date(text) else ()
+def _number(text: str) -> tuple[float, ...]:
+    return (float(text),) if NUMBER.fullmatch(text) else ()
+
+
+def _date(text: str) -> tuple[float, ...]:
+    """Its parts from the year down, without any time zone. Empty for other text."""
+    match = DATE.fullmatch(text)
+    return tuple(map(int, filter(None, match.groups()))) if match else ()

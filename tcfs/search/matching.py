@@ -120,7 +120,9 @@ class _Evaluator:
             field = self.catalog.field(query.fieldname)
         if kind in ("Term", "Phrase"):
             value = query.text if kind == "Term" else " ".join(query.words)
-            codes = np.union1d(_named(field, value), dates_within(value, field.names))
+            codes = _named(field, value)
+            if query.fieldname not in (CLASS_FIELD, "filename"):
+                codes = np.union1d(codes, dates_within(value, field.names))
             if not len(codes):
                 self.remarks.append(f'No document has the {query.fieldname} "{value}".')
         else:

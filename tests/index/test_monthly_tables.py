@@ -86,9 +86,9 @@ def test_ids_that_start_again_are_refused(tmp_path):
     save("一月", 80)
     tcfs.build(folder, table, id_column="id")
     save("二月", 60)
-    for sources in ([table], []):
+    for sources, options in (([table], {}), ([], {}), ([table], {"set": "month=2"})):
         with pytest.raises(tcfs.TcfsError, match="ids start again"):
-            tcfs.build(folder, *sources)
+            tcfs.build(folder, *sources, **options)
     assert tcfs.build(folder, table, id_column="id", source_name="二月")["documents"] == 140
 
 
@@ -96,3 +96,61 @@ def test_a_new_table_without_the_kept_columns_is_warned_of(index_of):
     folder = index_of([{"text": "很好", "label": "好", "year": 2023}], keep="year").path
     said = tcfs.build(folder, [{"text": "太慢", "label": "差", "year": 2024}], source_name="new")
     assert "--keep year" in said.warnings[0]
+
+
+def month(number, label="甲"):
+    texts = [("好评", label), *((f"第{number}月评论{n} 广告", "甲乙"[n % 2]) for n in range(4))]
+    return [{"text": text, "label": own, "date": f"2024-0{number}-05"} for text, own in texts]
+
+
+def stock(folder):
+    rows = tcfs.open(folder).documents()
+    return sorted((row.get("date"), row["class"]) for row in rows if row["text"] == "好评")
+
+
+def test_a_rolling_export_loses_nothing(tmp_path):
+    tcfs.build(tmp_path, month(1) + month(2), keep="date")
+    assert tcfs.build(tmp_path, month(2) + month(3), keep="date")["documents"] == 15
+
+
+def test_a_stock_row_added_to_this_month_spares_last_months(tmp_path):
+    tcfs.build(tmp_path, month(1), keep="date")
+    tcfs.build(tmp_path, month(2)[1:], keep="date")
+    assert tcfs.build(tmp_path, month(2), keep="date")["documents"] == 10
+
+
+def test_a_relabel_reaches_each_month_once(tmp_path):
+    tcfs.build(tmp_path, month(1), keep="date")
+    tcfs.open(tmp_path).relabel("甲=乙", "乙=甲")
+    tcfs.build(tmp_path, month(2), keep="date")
+    assert stock(tmp_path) == [("2024-01-05", "乙"), ("2024-02-05", "乙")]
+
+
+def test_a_delete_follows_its_row(tmp_path):
+    tcfs.build(tmp_path, month(1), keep="date")
+    tcfs.open(tmp_path).delete("date:2024-01")
+    for table in (month(2), month(2) + month(1), month(1, "乙") + month(2)):
+        assert tcfs.build(tmp_path, table, keep="date")["documents"] == 5
+        assert stock(tmp_path) == [("2024-02-05", "甲")]
+
+
+def test_newly_kept_columns_double_nothing_and_bring_nothing_back(tmp_path):
+    table, columns = month(1) + month(2), {"text_column": "text", "label_column": "label"}
+    tcfs.build(tmp_path / "index", table, **columns)
+    assert tcfs.open(tmp_path / "index").delete(duplicates=True)["deleted"] == 1
+    for replaced in (9, 0):
+        said = tcfs.build(tmp_path / "index", table, keep="date", **columns)
+        assert (said["documents"], said["replaced"]) == (9, replaced)
+
+
+def test_a_strip_that_cannot_reach_earlier_months_says_so(tmp_path):
+    build(tmp_path, "好,一月 广告", "差,一月的投诉")
+    build(tmp_path, "好,二月 广告")
+    assert "did not reach the 2" in tcfs.build(tmp_path / "index", strip="广告").warnings[0]
+
+
+def test_an_earlier_month_read_with_another_column_doubles_nothing(tmp_path):
+    columns = {"text_column": "text", "label_column": "label"}
+    tcfs.build(tmp_path, month(1), **columns)
+    tcfs.build(tmp_path, month(2)[1:], **columns)
+    assert tcfs.build(tmp_path, month(1), keep="date", **columns)["documents"] == 9

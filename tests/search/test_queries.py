@@ -248,8 +248,8 @@ DATES = [
     "2024-02-01 08:30:00",
     "2024/2/9",
     "2024年2月28日",
-    "2024-02-28 18:00",
-    "2024-10-01",
+    "2024-02-28T18:00:00+08:00",
+    "20241001",
     "soon",
 ]
 
@@ -298,3 +298,9 @@ def test_kwic_says_that_it_takes_no_operators(demo):
 def test_a_range_over_dates_of_unknown_order_shows_one(index_of):
     index = index_of([{"text": "很好", "label": "好", "date": "05/01/2024"}], keep="date")
     assert "05/01/2024" in index.info(where="date:>=2024-01-01").warnings[0]
+
+
+def test_codes_that_look_like_dates_match_exactly(index_of):
+    rows = [{"text": "很好", "label": code, "code": code} for code in ("2001", "2001-1", "2001-2")]
+    index = index_of(rows, keep="code", text_column="text", label_column="label")
+    assert index.search("classname:2001").total == index.search("code:2001").total == 1
