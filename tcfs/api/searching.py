@@ -173,7 +173,10 @@ def _tally(view: View, documents: Array, noun: str, opening: str = "") -> dict[s
 def _snippet(text: str, spans: list[Span]) -> tuple[str, list[list[int]]]:
     """The stretch with the most different matches, and where they are in it."""
     start, most = len(text) - len(text.lstrip()), 0
+    kinds = len({text[a:b] for a, b in spans[:50]})
     for number, (first, _) in enumerate(spans[:50]):
+        if most >= kinds:
+            break
         reach = first + SNIPPET_CHARACTERS - SNIPPET_LEAD
         different = len({text[a:b] for a, b in spans[number : number + 8] if b <= reach})
         if different > most or not number:

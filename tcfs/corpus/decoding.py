@@ -36,7 +36,8 @@ class WrongEncoding(TcfsError):
 
 def decode(data: bytes, name: str, given: str | None, window: int = FILE_WINDOW) -> Decoded:
     """The text of a file, without its byte-order mark and trailing NULs."""
-    encoding = given or guess_encoding(data, window)
+    # In a short window, two stray control characters are enough to look like binary data.
+    encoding = given or guess_encoding(data, window) or guess_encoding(data, WIDE_WINDOW)
     if encoding is None:
         raise NotText(f"{name} is not text. If it is, name its encoding with --encoding.")
     try:

@@ -10,7 +10,10 @@ import numpy as np
 from tcfs import limits
 from tcfs.analysis.characters import LAST_POINT, characters, code_points, is_han
 from tcfs.arrays import Array
+from tcfs.arrays.ranges import split_by_weight
+from tcfs.arrays.threads import map_threads
 from tcfs.errors import UsageError
+from tcfs.index.collection import BATCH_TOKENS
 from tcfs.index.postings import Postings
 from tcfs.index.view import View
 
@@ -46,21 +49,28 @@ class Run:
         return np.unique(self.sequence)
 
     def postings(self, view: View) -> Postings:
-        found = [np.empty(0, np.int64)]
-        candidates = _holding_all(view, self.terms)
-        for documents, stream, offsets in view.collection.stream_batches(candidates):
+        def holders(batch: slice) -> Array:
+            stream, offsets = view.collection.streams(candidates[batch])
             ends = self.positions(stream, offsets)[1]
-            found.append(documents[np.searchsorted(offsets, ends, "right") - 1])
+            return candidates[batch][np.searchsorted(offsets, ends, "right") - 1]
+
+        candidates = _holding_all(view, self.terms)
+        batches = split_by_weight(view.collection.lengths[candidates], BATCH_TOKENS)
+        found = map_threads(holders, batches)
         return Postings.single(*np.unique(np.concatenate(found), return_counts=True))
 
     def positions(self, stream: Array, offsets: Array) -> tuple[Array, Array]:
         """The first and last token of each occurrence."""
-        terms = stream >> 1
-        firsts = lasts = np.flatnonzero(terms == self.sequence[0])
+        firsts = lasts = np.flatnonzero(stream >> 1 == self.sequence[0])
         for term in self.sequence[1:]:
             if not len(lasts):
                 break
-            places = np.flatnonzero(stream == term << 1 if self.unbroken else terms == term)
+            # Only the next place can follow, which spares a pass over the stream.
+            places = (
+                lasts[lasts < len(stream) - 1] + 1 if self.slop == 1 else np.arange(len(stream))
+            )
+            tokens = stream[places]
+            places = places[tokens == term << 1 if self.unbroken else tokens >> 1 == term]
             before = np.searchsorted(lasts, places) - 1
             document_start = offsets[np.searchsorted(offsets, places, "right") - 1]
             near = (before >= 0) & (lasts[before] >= np.maximum(places - self.slop, document_start))

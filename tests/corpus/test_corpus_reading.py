@@ -146,3 +146,8 @@ def test_importing_loads_no_format_library():
     heavy = "{'chardet', 'pyarrow', 'python_calamine', 'selectolax', 'tarfile', 'zstandard'}"
     code = f"import sys, tcfs.corpus; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_few_control_characters_do_not_make_a_text_binary():
+    text = "\x13\x1b\x13\x1b\n" + "这份报告对去年的年薪作出了这样的评价。" * 20
+    assert read(text.encode("gb18030")) == (text, "gb18030", False, "")
