@@ -3,6 +3,7 @@
 Threads and cluster workers run these same functions. A task holds only its own segment in memory.
 """
 
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -21,9 +22,13 @@ from tcfs.index import texts, toc
 from tcfs.index.collection import Collection
 from tcfs.index.segment import index_tokens
 
-STEP_BYTES = 1 << 19  # read and cut at a time: few hand-offs of the GIL, and still in cache
+STEP_BYTES = 1 << 21  # read and cut at a time, so that each kernel's tables stay in cache
+STEP_FILES = 1000  # or this many, which Ctrl-C must wait for
 STEP_TOKENS = 1 << 17
 SAMPLE_TEXTS, SAMPLE_CHARACTERS = 20, 1000
+
+# Reading holds the GIL between system calls. Two threads at it would trade the GIL at every file.
+_READING = threading.Lock()
 
 # Told of the bytes just done. It raises to stop the task.
 Monitor = Callable[[int], None]
@@ -65,8 +70,13 @@ def index_entries(
     problems: list[tuple[str, str]] = []
     samples: list[str] = []
     sizes = np.array([entry.size for entry in entries])
-    for step in split_by_weight(sizes, STEP_BYTES):
-        readings = read_entries(entries[step], options)
+    is_file = np.array([bool(entry.path) or isinstance(entry.content, bytes) for entry in entries])
+    for step in split_by_weight(
+        np.maximum(sizes, is_file * (STEP_BYTES // STEP_FILES)), STEP_BYTES
+    ):
+        with _READING:
+            monitor(0)
+            readings = read_entries(entries[step], options)
         encoded = [texts.encode(reading.text or "") for reading in readings]
         hashes = list(map(texts.digest, encoded))
         digests[step] = hashes
