@@ -30,8 +30,10 @@ def unknown(kind: str, name: object, known: Iterable[str], shown: int = 30) -> U
 def one_of(kind: str, name: object, known: Collection[str]) -> str:
     """The known name, whatever its capitals and hyphens: papers write TF-GINI for tfgini."""
     if isinstance(name, str):
-        for each in (name, *known):
-            if each in known and _bare(each) == _bare(name):
+        if name in known:
+            return name
+        for each in known:
+            if _bare(each) == _bare(name):
                 return each
     raise unknown(kind, name, known)
 

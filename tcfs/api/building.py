@@ -187,8 +187,8 @@ def _requests(
         named = [(each["location"], each["name"]) for each in revision.sources if each["location"]]
         if not named:
             raise UsageError("Name a corpus to read: tcfs build INDEX CORPUS")
-    requests = [update.request(revision, s, options, n, reset) for s, n in named]
-    return update.distinct([each._replace(named=bool(name)) for each in requests])
+    requests = [update.request(revision, s, options, n, bool(name), reset) for s, n in named]
+    return update.distinct(requests)
 
 
 def _not_read_again(revision: Revision) -> list[str]:

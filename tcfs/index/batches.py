@@ -6,6 +6,7 @@ month's. Here a row that was only corrected is told from those, whether it is he
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from tcfs.arrays import Array
 from tcfs.arrays.strings import Strings
 from tcfs.corpus.rows import KEY_OF_FIELDS, KEY_OF_TEXT
 from tcfs.index.catalog import Catalog
+
+Mark = TypeVar("Mark")
 
 ABSENT = 0  # the stamp of a row that the table lacked when it was last read
 
@@ -40,19 +43,30 @@ class Deleted:
         return covered
 
 
+def pair_up(gone: Iterable[tuple[Mark, int]], come: Iterable[tuple[Mark, int]]) -> dict[int, int]:
+    """For each newcomer, the latest gone document with the same mark that no other has taken."""
+    waiting: dict[Mark, list[int]] = {}
+    for mark, document in gone:
+        waiting.setdefault(mark, []).append(document)
+    return {row: waiting[mark].pop() for mark, row in come if waiting.get(mark)}
+
+
 def corrections(
     old: Catalog, held: Array, missing: Array, new: Catalog, come: Array
 ) -> dict[int, int]:
     """For the rows that have come, the missing documents that they correct."""
-    last, come_keys = held & (old["stamps"] != ABSENT), new.keys.take(come).tolist()
+    if not (missing.any() and len(come)):
+        return {}
+    last = held & (old["stamps"] != ABSENT)
     gone = np.flatnonzero(missing & last)  # since the table was last read
 
+    def marked(catalog: Catalog, rows: Array, width: int) -> Iterable[tuple[str, int]]:
+        return zip(
+            (key[:width] for key in catalog.keys.take(rows).tolist()), rows.tolist(), strict=True
+        )
+
     def paired(documents: Array, width: int) -> dict[int, int]:
-        waiting: dict[str, list[int]] = {}
-        for key, document in zip(old.keys.tolist(documents), documents.tolist(), strict=True):
-            waiting.setdefault(key[:width], []).append(document)
-        rows = zip(come_keys, come.tolist(), strict=True)
-        return {row: waiting[key[:width]].pop() for key, row in rows if waiting.get(key[:width])}
+        return pair_up(marked(old, documents, width), marked(new, come, width))
 
     pairs = paired(np.concatenate([np.flatnonzero(missing & ~last), gone]), KEY_OF_TEXT)
     if 2 * len(pairs) > len(new):  # as when another column is kept

@@ -15,6 +15,7 @@ import numpy as np
 from tcfs.arrays import Array
 from tcfs.corpus import ReadOptions, Source
 from tcfs.errors import TcfsError
+from tcfs.index.batches import pair_up
 from tcfs.index.catalog import Catalog
 from tcfs.index.intake import NEW, Seen
 
@@ -38,13 +39,12 @@ def follow_moves(old: Catalog, held: Array, seen: Seen) -> int:
     arrived = np.flatnonzero(seen.former == NEW)
     if not len(vanished) or not len(arrived):
         return 0
-    by_text: dict[int, list[int]] = {}
-    for document, digest in zip(vanished.tolist(), old["digests"][vanished].tolist(), strict=True):
-        by_text.setdefault(digest, []).append(document)
-    for at, digest in zip(arrived.tolist(), seen.catalog["digests"][arrived].tolist(), strict=True):
-        if by_text.get(digest):
-            seen.former[at] = by_text[digest].pop()
-    return int(np.count_nonzero(seen.former[arrived] != NEW))
+    moves = pair_up(
+        zip(old["digests"][vanished].tolist(), vanished.tolist(), strict=True),
+        zip(seen.catalog["digests"][arrived].tolist(), arrived.tolist(), strict=True),
+    )
+    seen.former[list(moves)] = list(moves.values())
+    return len(moves)
 
 
 def refuse_stranger(source: Source, record: Record, old: Catalog, held: Array, seen: Seen) -> None:

@@ -101,10 +101,11 @@ class Intake:
         """How much of its key a row without an id keeps through this build."""
         if not source.is_table or self._options.id_column:
             return None
-        fields = [list(self._options.keep), list(map(list, self._options.set))]
-        before = [record["options"] for record in self._revision.sources[self._number :][:1]]
-        same_fields = all([options["keep"], options["set"]] == fields for options in before)
-        return KEY_OF_FIELDS if same_fields else KEY_OF_TEXT
+        if self._number == len(self._revision.sources):
+            return None  # a new source has deleted nothing
+        before = self._revision.sources[self._number]["options"]
+        now = [list(self._options.keep), list(map(list, self._options.set))]
+        return KEY_OF_FIELDS if now == [before["keep"], before["set"]] else KEY_OF_TEXT
 
     def _rows(self, entries: list[Entry]) -> Catalog:
         catalog = Catalog.of(entries, self._number)

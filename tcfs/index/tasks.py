@@ -71,9 +71,8 @@ def index_entries(
     samples: list[str] = []
     sizes = np.array([entry.size for entry in entries])
     is_file = np.array([bool(entry.path) or isinstance(entry.content, bytes) for entry in entries])
-    for step in split_by_weight(
-        np.maximum(sizes, is_file * (STEP_BYTES // STEP_FILES)), STEP_BYTES
-    ):
+    weights = np.maximum(sizes, np.where(is_file, STEP_BYTES // STEP_FILES, 0))
+    for step in split_by_weight(weights, STEP_BYTES):
         with _READING:
             monitor(0)
             readings = read_entries(entries[step], options)

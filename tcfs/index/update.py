@@ -48,7 +48,7 @@ class Changes:
 
 
 def request(
-    revision: Revision, thing: Any, given: ReadOptions, name: str | None, reset: bool
+    revision: Revision, thing: Any, given: ReadOptions, name: str | None, named: bool, reset: bool
 ) -> Request:
     """Open a source with the options it had before, and over them those given now."""
     number = _number(revision, tidy(name) or source_name(thing))
@@ -59,7 +59,7 @@ def request(
         elif revision.sources[number]["location"]:
             options = _layered(ReadOptions(**revision.sources[number]["options"]), given)
     try:
-        return Request(open_source(thing, options, name), options, bool(name))
+        return Request(open_source(thing, options, name), options, named)
     except TcfsError as error:
         if options == given or not os.path.exists(str(thing)):
             raise

@@ -73,10 +73,8 @@ def dates_within(period: str, strings: Strings) -> Array:
 
 def _in_range(query: Any, strings: Strings, spelling: Callable[[str], str]) -> Array:
     """A value is compared only as far as a bound goes, so a day takes in all its hours."""
-    bounds, texts = (
-        [bound and spelling(bound) for bound in (query.start, query.end)],
-        strings.tolist(),
-    )
+    bounds = [bound and spelling(bound) for bound in (query.start, query.end)]
+    texts = strings.tolist()
     key = _ordering(list(filter(None, bounds)), texts)
     low, high = (key(bound) if bound else () for bound in bounds)
     above = operator.gt if low and query.startexcl else operator.ge
